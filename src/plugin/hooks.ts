@@ -6,7 +6,12 @@ import type { Scalar } from "./source.ts";
 
 /** The parts that are present, for a key or a title; undefined if none is. For a dedup id, use `dedup.join`. */
 export function joinPresent(separator: string, ...parts: Scalar[]): string | undefined {
-  return parts.flatMap((part) => scalarText(part) ?? []).join(separator) || undefined;
+  let joined: string | undefined;
+  for (const part of parts) {
+    const text = scalarText(part);
+    if (text !== undefined) joined = joined === undefined ? text : joined + separator + text;
+  }
+  return joined;
 }
 
 /** A `split` hook for a sender of lists. Any other body stays whole, where `"*"` would cut an object into its members. */

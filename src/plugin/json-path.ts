@@ -6,11 +6,14 @@ export interface Step {
   position: number;
 }
 
+/** A dotted path, taken apart. */
+export type Path = readonly Step[];
+
 const PATHS_KEPT = 1000;
-const known = new Map<string, Step[]>();
+const known = new Map<string, Path>();
 
 /** Every request is asked for the same few paths, so each is taken apart once. */
-export function stepsOf(path: string): Step[] {
+export function stepsOf(path: string): Path {
   let steps = known.get(path);
   if (!steps) {
     steps = path.split(".").map((name) => ({

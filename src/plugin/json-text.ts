@@ -1,17 +1,26 @@
 import { isUtf8 } from "node:buffer";
 import { BadPayload } from "./errors.ts";
-import { type Step, stepsOf } from "./json-path.ts";
-import { JsonScanner, type Members } from "./json-scanner.ts";
+import { type Path, type Step, stepsOf } from "./json-path.ts";
+import { END, ENTRY, JsonScan, NAME_END, NAME_START, NEXT, opensMembers, START } from "./json-scanner.ts";
+import { QUOTE, refuse, skipSpace } from "./json-tokens.ts";
 
 interface Span {
   start: number;
   end: number;
 }
 
-/** Up to this size the top two levels are indexed on the first pass, since that is where nearly every selector looks. */
-const EAGERLY_INDEXED_BYTES = 256 * 1024;
+interface Value {
+  outline: Int32Array;
+  entry: number;
+}
 
-const QUOTE = 0x22;
+const spanOf = ({ outline, entry }: Value): Span => ({
+  start: outline[entry + START] as number,
+  end: outline[entry + END] as number,
+});
+
+/** Up to this size the top two levels are outlined on the first pass, since that is where nearly every selector looks. */
+const EAGERLY_OUTLINED_BYTES = 256 * 1024;
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
   return typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "")
@@ -26,25 +35,27 @@ function keepDigits(_key: string, value: unknown, context?: { source?: string })
 export class JsonText {
   /** The text, less a byte order mark. */
   readonly bytes: Buffer;
-  readonly #scanner: JsonScanner;
-  readonly #root: Span;
+  readonly #scan: JsonScan;
+  readonly #root: Value;
+  /** Outlines of values that lie deeper than the first pass went, by their offset. */
+  #deeper?: Map<number, Int32Array>;
 
   /** Throws a `BadPayload` that quotes nothing. */
   constructor(text: Uint8Array | string) {
     const all = typeof text === "string" ? Buffer.from(text) : Buffer.from(text.buffer, text.byteOffset, text.length);
     if (!isUtf8(all)) throw new BadPayload("the body is not UTF-8");
     this.bytes = all[0] === 0xef && all[1] === 0xbb && all[2] === 0xbf ? all.subarray(3) : all;
-    this.#scanner = new JsonScanner(this.bytes);
 
-    const start = this.#scanner.skipSpace(0);
+    const start = skipSpace(this.bytes, 0);
     if (start === this.bytes.length) throw new BadPayload("the body is empty");
-    this.#root = { start, end: this.#scanner.skipValue(start, this.bytes.length <= EAGERLY_INDEXED_BYTES ? 2 : 1) };
-    if (this.#scanner.skipSpace(this.#root.end) < this.bytes.length) throw new BadPayload("the body is not JSON");
+    this.#scan = new JsonScan(this.bytes, start, this.bytes.length <= EAGERLY_OUTLINED_BYTES ? 2 : 1);
+    this.#root = { outline: this.#scan.outline, entry: 0 };
+    if (skipSpace(this.bytes, spanOf(this.#root).end) < this.bytes.length) refuse();
   }
 
   /** The whole value. An integer past 2^53 is a string of its digits. */
-  parse<Value = unknown>(): Value {
-    return JSON.parse(this.bytes.toString(), this.#scanner.hasLongNumber ? keepDigits : undefined);
+  parse<Parsed = unknown>(): Parsed {
+    return JSON.parse(this.bytes.toString(), this.#scan.hasLongNumber ? keepDigits : undefined);
   }
 
   /** The source text of the value at a path. Of a repeated key it is the last, as with JSON.parse. */
@@ -54,7 +65,7 @@ export class JsonText {
   }
 
   /** The string, number or boolean at a path, as text. Anything else, and the empty string, is absent. */
-  scalar(path: string): string | undefined {
+  scalar(path: string | Path): string | undefined {
     const span = this.#last(path);
     if (!span) return undefined;
     const first = this.bytes[span.start] ?? 0;
@@ -84,18 +95,23 @@ export class JsonText {
     return text.includes("\\") ? JSON.parse(`"${text}"`) : text;
   }
 
-  #members(start: number): Members {
-    const known = this.#scanner.index.get(start);
-    if (!known) this.#scanner.skipValue(start, 1);
-    return known ?? this.#scanner.index.get(start) ?? [];
+  /** The same value, in an outline that has its members. */
+  #opened(value: Value): Value {
+    const { outline, entry } = value;
+    const start = outline[entry + START] as number;
+    if (outline[entry + NEXT] !== entry + ENTRY || !opensMembers(this.bytes[start])) return value;
+    this.#deeper ??= new Map();
+    const own = this.#deeper.get(start) ?? new JsonScan(this.bytes, start, 1).outline;
+    this.#deeper.set(start, own);
+    return { outline: own, entry: 0 };
   }
 
-  /** Whether the member whose offsets start at `at` is the one that `step` names. */
-  #isNamed(members: Members, at: number, step: Step): boolean {
-    const start = members[at] as number;
-    const end = members[at + 1] as number;
-    if (start === end) return at === step.position * 4;
-    if (this.#scanner.hasEscapedName) return this.#string(start, end) === step.name;
+  /** Whether the member at `position` is the one that `step` names. */
+  #isNamed(outline: Int32Array, entry: number, position: number, step: Step): boolean {
+    const start = outline[entry + NAME_START] as number;
+    const end = outline[entry + NAME_END] as number;
+    if (start === end) return position === step.position;
+    if (this.#scan.hasEscapedName) return this.#string(start, end) === step.name;
     if (end - start - 2 !== step.bytes.length) return false;
     for (let index = 0; index < step.bytes.length; index++) {
       if (this.bytes[start + 1 + index] !== step.bytes[index]) return false;
@@ -103,32 +119,45 @@ export class JsonText {
     return true;
   }
 
-  #last(path: string): Span | undefined {
-    let { start, end } = this.#root;
-    for (const step of stepsOf(path)) {
-      const members = this.#members(start);
-      let at = members.length - 4;
-      while (at >= 0 && !this.#isNamed(members, at, step)) at -= 4;
-      if (at < 0) return undefined;
-      start = members[at + 2] as number;
-      end = members[at + 3] as number;
-    }
-    return { start, end };
-  }
-
-  #children({ start }: Span, step: Step): Span[] {
-    const members = this.#members(start);
-    const found: Span[] = [];
-    for (let at = 0; at < members.length; at += 4) {
-      if (step.name === "*" || this.#isNamed(members, at, step))
-        found.push({ start: members[at + 2] as number, end: members[at + 3] as number });
+  /** The last member that `step` names. Given `all`, it adds each one to that, and `*` names any. */
+  #member(value: Value, step: Step, all?: Value[]): Value | undefined {
+    const { outline, entry } = this.#opened(value);
+    const end = outline[entry + NEXT] as number;
+    let found: Value | undefined;
+    for (
+      let member = entry + ENTRY, position = 0;
+      member < end;
+      member = outline[member + NEXT] as number, position++
+    ) {
+      if (!(all && step.name === "*") && !this.#isNamed(outline, member, position, step)) continue;
+      found = { outline, entry: member };
+      all?.push(found);
     }
     return found;
   }
 
+  #last(path: string | Path): Span | undefined {
+    let value: Value | undefined = this.#root;
+    for (const step of typeof path === "string" ? stepsOf(path) : path) {
+      value = this.#member(value, step);
+      if (!value) return undefined;
+    }
+    return spanOf(value);
+  }
+
   #all(paths: readonly string[]): Span[] {
     const walk = (path: string) =>
-      stepsOf(path).reduce((spans, step) => spans.flatMap((span) => this.#children(span, step)), [this.#root]);
-    return paths.flatMap(walk).sort((a, b) => a.start - b.start);
+      stepsOf(path).reduce(
+        (values, step) => {
+          const members: Value[] = [];
+          for (const value of values) this.#member(value, step, members);
+          return members;
+        },
+        [this.#root],
+      );
+    return paths
+      .flatMap(walk)
+      .map(spanOf)
+      .sort((a, b) => a.start - b.start);
   }
 }

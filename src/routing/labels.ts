@@ -34,8 +34,9 @@ export interface Labels {
 /** Makes labels of whatever a bobbin or a script gave. What is missing or unusable is absent, never an error. */
 export function toLabels(given: Partial<Record<keyof Labels, unknown>>): Labels {
   const attrs: Record<string, string> = {};
-  for (const [name, value] of Object.entries(given.attrs ?? {})) {
-    const text = label(value);
+  const givenAttrs = (given.attrs ?? {}) as Record<string, unknown>;
+  for (const name of Object.keys(givenAttrs)) {
+    const text = label(givenAttrs[name]);
     if (text !== undefined) attrs[name] = text;
   }
   const title = scalarText(given.title);

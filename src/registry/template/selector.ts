@@ -1,3 +1,4 @@
+import { stepsOf } from "../../plugin/json-path.ts";
 import type { HookRequest } from "../../plugin/request.ts";
 import { sha256Hex } from "../../plugin/sign.ts";
 import { HEADER_NAME } from "./schema.ts";
@@ -34,7 +35,8 @@ export function compileSelector(text: string): Reader {
   if (kind === "header") return (req) => req.header(argument) || undefined;
   if (kind === "literal") return () => argument;
   if (kind === "body_sha256") return (req) => sha256Hex(req.body);
-  return (req) => req.field(argument);
+  const path = stepsOf(argument);
+  return (req) => req.jsonText().scalar(path);
 }
 
 /** Reads every selector and gives their values to `join`. */
@@ -46,7 +48,13 @@ export function compileJoined(
   return (req) => join(readers.map((read) => read(req)));
 }
 
+/** As `compileJoined`, for a `join` that would leave a single value as it is. */
+export function compileParts(...[selectors, join]: Parameters<typeof compileJoined>): Reader {
+  return selectors.length === 1 ? compileSelector(selectors[0] as string) : compileJoined(selectors, join);
+}
+
 export function firstPresent(readers: readonly Reader[]): Reader {
+  if (readers.length === 1) return readers[0] as Reader;
   return (req) => {
     for (const read of readers) {
       const value = read(req);

@@ -8,6 +8,7 @@ import { proofOf } from "./schemes.ts";
 import {
   compileConditions,
   compileJoined,
+  compileParts,
   compileSelector,
   firstPresent,
   parseSelector,
@@ -18,7 +19,6 @@ type Selectors = string | string[];
 type Values = (string | undefined)[];
 
 const joinAll = (values: Values) => (values.includes(undefined) ? undefined : values.join(":"));
-const joinId = (values: Values) => (values.length === 1 ? values[0] : join(...values));
 
 /** A key's value and then each of its fallbacks, all as lists of selectors. */
 function choicesOf(first: Selectors | undefined, fallbacks: string | Selectors[] | undefined): string[][] {
@@ -27,7 +27,7 @@ function choicesOf(first: Selectors | undefined, fallbacks: string | Selectors[]
 
 function compileKey({ key, key_fallback }: Template): Reader {
   const choices = choicesOf(key, key_fallback);
-  const read = firstPresent(choices.map((choice) => compileJoined(choice, joinAll)));
+  const read = firstPresent(choices.map((choice) => compileParts(choice, joinAll)));
   const complaint = `the request has no value for the key: tried ${choices.map((choice) => choice.join(" + ")).join(", ")}`;
   return (req) => {
     const value = read(req);
@@ -41,7 +41,8 @@ function compileDedup({ dedup, dedup_fallback }: Template): Reader {
     choicesOf(dedup, dedup_fallback).map((choice, index) => {
       // Order 7 and refund 7 are different events, so an id from a fallback field says which field it was.
       const isLabelled = index > 0 && choice.some((text) => parseSelector(text).kind === "field");
-      return compileJoined(choice, isLabelled ? (values) => join(choice.join("+"), ...values) : joinId);
+      if (isLabelled) return compileJoined(choice, (values) => join(choice.join("+"), ...values));
+      return compileParts(choice, (values) => join(...values));
     }),
   );
 }
@@ -49,7 +50,7 @@ function compileDedup({ dedup, dedup_fallback }: Template): Reader {
 /** Joins the parts that are present. Constants only label the others, so with none of those there is nothing. */
 function compilePhrase(selectors: string[], separator: string): Reader {
   const isConstant = selectors.map((text) => parseSelector(text).kind === "literal");
-  return compileJoined(selectors, (values) => {
+  return compileParts(selectors, (values) => {
     const isEmpty = isConstant.includes(false) && values.every((value, index) => isConstant[index] || !value);
     return isEmpty ? undefined : joinPresent(separator, ...values);
   });
@@ -59,7 +60,7 @@ function compilePhrase(selectors: string[], separator: string): Reader {
 function compileLink(parts: string[]): Reader {
   const isVerbatim = parts.map((text, index) => index === 0 || parseSelector(text).kind === "literal");
   const spell = (value = "", index: number) => (isVerbatim[index] ? value : encodeURIComponent(value.toWellFormed()));
-  return compileJoined(parts, (values) => (values.includes(undefined) ? undefined : values.map(spell).join("")));
+  return compileParts(parts, (values) => (values.includes(undefined) ? undefined : values.map(spell).join("")));
 }
 
 function compileEventType({ event_type, event_type_fallback, event_header }: Template): Reader {
