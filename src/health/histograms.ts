@@ -12,6 +12,6 @@ export type Histogram = keyof typeof HISTOGRAMS;
 export const OVERFLOW = "+Inf";
 export const SUM = "sum";
 
-export function bucketOf(histogram: Histogram, seconds: number): string {
-  return String(HISTOGRAMS[histogram].find((bound) => seconds <= bound) ?? OVERFLOW);
+export function bucketOf(histogram: Histogram, seconds: number): number | typeof OVERFLOW {
+  return HISTOGRAMS[histogram].find((bound) => seconds <= bound) ?? OVERFLOW;
 }

@@ -4,26 +4,39 @@ import type { Counter, Tally } from "../spool/health/tally.ts";
 import { type Traffic, trafficOf } from "../spool/health/traffic.ts";
 import { bucketOf, type Histogram, SUM } from "./histograms.ts";
 
-function entryOf<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
-  let value = map.get(key);
-  if (value === undefined) {
-    value = make();
-    map.set(key, value);
+type Key = string | number | undefined;
+
+/** Values under two keys. Joining the keys into one would build and hash a new string for every request. */
+class Grid<Value> {
+  readonly #rows = new Map<Key, Map<Key, Value>>();
+
+  get(row: Key, column: Key): Value | undefined {
+    return this.#rows.get(row)?.get(column);
   }
-  return value;
+
+  add(row: Key, column: Key, value: Value): Value {
+    this.#rows.set(row, (this.#rows.get(row) ?? new Map()).set(column, value));
+    return value;
+  }
+
+  values(): Value[] {
+    return [...this.#rows.values()].flatMap((row) => [...row.values()]);
+  }
 }
 
 /** Adds things up in memory. Its size follows the config, not the traffic, so it can wait out an unwritable spool. */
 export class OpenTally {
-  readonly #counters = new Map<string, Counter>();
+  readonly #counters = new Grid<Map<Key, Counter>>();
   readonly #traffic = new Map<string, Traffic>();
-  readonly #parties = new Map<string, Traffic[]>();
-  readonly #refusals = new Map<string, Map<string, RefusalEntry>>();
-  readonly #streaks = new Map<string, StreakChange>();
+  readonly #parties = new Grid<Traffic[]>();
+  readonly #refusals = new Grid<Map<string, RefusalEntry>>();
+  readonly #streaks = new Grid<StreakChange>();
 
-  count(metric: string, subject: string, label: string, amount = 1): void {
-    const make = () => ({ metric, subject, label, value: 0 });
-    entryOf(this.#counters, `${metric} ${subject} ${label}`, make).value += amount;
+  count(metric: string, subject: string, label: string | number, amount = 1): void {
+    const counters = this.#counters.get(metric, subject) ?? this.#counters.add(metric, subject, new Map());
+    const counter = counters.get(label);
+    if (counter) counter.value += amount;
+    else counters.set(label, { metric, subject, label: String(label), value: amount });
   }
 
   time(histogram: Histogram, subject: string, tookMs: number): void {
@@ -32,22 +45,34 @@ export class OpenTally {
   }
 
   traffic(source: string | undefined, destination?: string): Traffic[] {
-    const party = destination === undefined ? (source ?? "") : `${source} ${destination}`;
-    return entryOf(this.#parties, party, () => trafficOf(this.#traffic, { source, destination }));
+    return (
+      this.#parties.get(source, destination) ??
+      this.#parties.add(source, destination, trafficOf(this.#traffic, { source, destination }))
+    );
   }
 
   refuse(source: string, cause: string, from: string, nowMs: number): void {
-    const entries = entryOf(this.#refusals, `${source} ${cause}`, () => new Map<string, RefusalEntry>());
+    const entries = this.#refusals.get(source, cause) ?? this.#refusals.add(source, cause, new Map());
     const address = entries.has(from) || entries.size < ADDRESSES_KEPT ? from : "";
-    const make = () => ({ source, cause, address, count: 0, firstAtMs: nowMs, lastAtMs: nowMs });
-    const entry = entryOf(entries, address, make);
+    const entry = entries.get(address) ?? { source, cause, address, count: 0, firstAtMs: nowMs, lastAtMs: nowMs };
+    entries.set(address, entry);
     entry.count += 1;
     entry.lastAtMs = nowMs;
   }
 
   #streak(subject: string, kind: StreakKind): StreakChange {
-    const make = () => ({ subject, kind, count: 0, lastAtMs: 0, detail: null, isEnded: false, isFresh: false });
-    return entryOf(this.#streaks, `${subject} ${kind}`, make);
+    return (
+      this.#streaks.get(subject, kind) ??
+      this.#streaks.add(subject, kind, {
+        subject,
+        kind,
+        count: 0,
+        lastAtMs: 0,
+        detail: null,
+        isEnded: false,
+        isFresh: false,
+      })
+    );
   }
 
   extendStreak(subject: string, kind: StreakKind, nowMs: number, detail: string | null = null): void {
@@ -64,10 +89,10 @@ export class OpenTally {
 
   close(): Tally {
     return {
-      counters: [...this.#counters.values()],
+      counters: this.#counters.values().flatMap((counters) => [...counters.values()]),
       traffic: this.#traffic,
-      refusals: [...this.#refusals.values()].flatMap((entries) => [...entries.values()]),
-      streaks: [...this.#streaks.values()],
+      refusals: this.#refusals.values().flatMap((entries) => [...entries.values()]),
+      streaks: this.#streaks.values(),
     };
   }
 }

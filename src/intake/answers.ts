@@ -16,7 +16,8 @@ export function fromAnswer({ status, headers, body }: Answer): Response {
   return new Response(body.length > 0 ? body : null, { status, headers });
 }
 
-const JSON_TYPE = { "content-type": "application/json" };
+// A response copies ready-made headers far quicker than it reads them from an object.
+const JSON_TYPE = new Headers({ "content-type": "application/json" });
 const REFUSALS = { unverified: 401, unknown_source: 404, length_required: 411, too_large: 413, bad_encoding: 400 };
 
 function success(result: string, source: Source | undefined): Response {
