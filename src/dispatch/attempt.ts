@@ -1,8 +1,10 @@
 import type { Report } from "../destinations/destination.ts";
 import { eventFromEmit } from "../routing/emits.ts";
-import type { LeasedBatch, StoredEvent } from "../spool/records.ts";
+import { noteGarbage } from "../runtime/garbage.ts";
+import type { LeasedBatch } from "../spool/records.ts";
 import type { Settlement } from "../spool/rulings.ts";
 import type { Spool } from "../spool/spool.ts";
+import type { Contents } from "../spool/turn.ts";
 import { release } from "../support/buffers.ts";
 import type { Clock } from "../support/clock.ts";
 import { errorMessage } from "../support/errors.ts";
@@ -20,20 +22,20 @@ export interface AttemptParts {
 /** An attempt under way, or ended and not yet recorded. */
 export interface Flight {
   batch: LeasedBatch;
+  contents: Contents;
   abort: AbortController;
   sent: number;
 }
 
 async function deliver(flight: Flight, { outlets }: Plan, { spool, clock, log }: AttemptParts): Promise<Report> {
-  const { batch } = flight;
+  const { batch, contents } = flight;
   const outlet = outlets.get(batch.destination);
   if (!outlet) return { outcome: { kind: "config", detail: "the destination is no longer in the config" } };
-  let events: StoredEvent[] = [];
   try {
-    events = await spool.readBatchEvents(batch.id);
+    if ("error" in contents) throw new Error(contents.error);
     return await outlet.deliver({
       batch,
-      events,
+      events: contents,
       signal: flight.abort.signal,
       clock,
       log,
@@ -48,7 +50,8 @@ async function deliver(flight: Flight, { outlets }: Plan, { spool, clock, log }:
     log.error("attempt broke off", { batch: batch.id, destination: batch.destination, error: errorMessage(error) });
     return { outcome: { kind: "config", detail: "hookspool could not make the attempt; see its log" } };
   } finally {
-    release(events[0]?.body);
+    if (!("error" in contents)) release(contents[0]?.body);
+    noteGarbage(batch.count);
   }
 }
 

@@ -68,7 +68,7 @@ export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dis
     flights.forget(settlements);
     for (const id of turn.lostBatchIds) void flights.abandon(id);
     for (const { id } of renewals) flights.holdUntil(id, heldUntilMs);
-    for (const batch of turn.batches) flights.launch(batch, heldUntilMs);
+    for (const [at, batch] of turn.batches.entries()) flights.launch(batch, turn.contents[at] ?? [], heldUntilMs);
     if (turn.settled.length > 0) observer.settled(turn.settled);
 
     const times = [turn.nextAtMs, nextTickAtMs, flights.isEmpty() ? undefined : renewedAtMs + RENEW_EVERY_MS];

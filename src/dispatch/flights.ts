@@ -1,6 +1,7 @@
 import type { Renewal } from "../spool/leases.ts";
 import type { LeasedBatch } from "../spool/records.ts";
 import type { Settlement } from "../spool/rulings.ts";
+import type { Contents } from "../spool/turn.ts";
 import { endOrphans } from "../support/orphans.ts";
 import { type AttemptParts, type Flight, runAttempt } from "./attempt.ts";
 import type { Plan } from "./plan.ts";
@@ -58,10 +59,10 @@ export function createFlights(plan: () => Plan, parts: AttemptParts, onEnd: () =
       await Promise.all(unended);
     },
 
-    launch(batch: LeasedBatch, untilMs: number): void {
+    launch(batch: LeasedBatch, contents: Contents, untilMs: number): void {
       const earlier = abandon(batch.id);
       const timeoutMs = plan().outlets.get(batch.destination)?.timeoutMs ?? 0;
-      const flight: Held = { batch, timeoutMs, abort: new AbortController(), sent: batch.sent };
+      const flight: Held = { batch, contents, timeoutMs, abort: new AbortController(), sent: batch.sent };
       const fly = async () => {
         await earlier;
         // The dispatcher that had it before may have died on this very machine.

@@ -48,7 +48,7 @@ function watchCalls(spool) {
     real[name] = async (...args) => {
       calls += 1;
       const result = await spool[name](...args).finally(() => calls--);
-      if (makesWork) wake?.();
+      if (makesWork || name === "commit") wake?.();
       return result;
     };
   }

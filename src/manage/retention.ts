@@ -1,5 +1,5 @@
+import { DEDUP_SHARES, type DigestRange, digestRange } from "../spool/dedup/sweep.ts";
 import { doubtMs, noteJumps } from "../spool/upkeep/clock-guard.ts";
-import { DEDUP_SHARES, type DigestRange, digestRange } from "../spool/upkeep/dedup-sweep.ts";
 import { TRIMMERS } from "../spool/upkeep/trimmers.ts";
 import { destinationNames, type Host } from "./host.ts";
 
@@ -45,6 +45,9 @@ export async function* retentionPass(
     while (count(name, await spool.trim(name, horizon)) > 0) yield report;
   }
 
+  // Only what is filed can be swept.
+  const lastEventId = await spool.lastEventId();
+  while (await spool.fileDedupLog(lastEventId)) yield report;
   let range: DigestRange | undefined = thorough
     ? digestRange(0, DEDUP_SHARES - 1)
     : digestRange(last.dedupShare, last.dedupShare);

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { startSpool } from "./spool.fixture.ts";
+import { openSpool } from "./spool.ts";
 
 const payloadsOf = (batches) => batches.map(({ payloads }) => payloads);
 
@@ -86,4 +87,19 @@ test("an event of several megabytes, whose buffers are freed early, comes back w
   const payload = randomBytes(3_000_000).toString("base64");
   await rig.put([payload]);
   expect((await rig.claim())[0].payloads[0] === payload).toBe(true);
+});
+
+test("a commit wakes the dispatcher unless its events only join a batch that must still wait", async () => {
+  await using rig = await startSpool();
+  let rings = 0;
+  await using spool = await openSpool(rig.place, "write", () => rings++);
+  async function wakes(key, afterMs = 0) {
+    const before = rings;
+    rig.nowMs += afterMs;
+    await spool.commit([rig.event(0, { key, window: { quietMs: 1000, maxMs: 1500, maxEvents: 3 } })]);
+    return rings > before;
+  }
+  // It opens, grows, and is sealed by its size; the next stands behind it.
+  expect([await wakes("a"), await wakes("a"), await wakes("a"), await wakes("a")]).toEqual([true, false, true, false]);
+  expect([await wakes("b"), await wakes("b", 1500)]).toEqual([true, true]);
 });

@@ -1,6 +1,7 @@
+import { noteGarbage } from "../runtime/garbage.ts";
 import { insertBatches, type NewBatch } from "./batches.ts";
 import { changeEach, type Sql } from "./database.ts";
-import { findDuplicates } from "./dedup.ts";
+import { findDuplicates } from "./dedup/duplicates.ts";
 import { insertEvents } from "./events.ts";
 import { joinLines } from "./lines.ts";
 import { makeParcel, openParcel, type PackedEvent, type Parcel } from "./parcel.ts";
@@ -36,9 +37,15 @@ function statusOf(event: PackedEvent): Receipt["status"] {
   return event.targets.length > 0 ? "queued" : "recorded";
 }
 
-async function storePacked(tx: Sql, events: PackedEvent[]): Promise<Receipt[]> {
+export interface Committed {
+  receipts: Receipt[];
+  /** Whether a dispatcher must be woken. Events that only join a waiting batch give it nothing new to do. */
+  madeWork: boolean;
+}
+
+async function storePacked(tx: Sql, events: PackedEvent[]): Promise<Committed> {
   const nowMs = events.at(-1)?.receivedAtMs;
-  if (nowMs === undefined) return [];
+  if (nowMs === undefined) return { receipts: [], madeWork: false };
   const numbered = await assignIds(tx, "events", events);
   const duplicates = await findDuplicates(tx, numbered);
   const fresh = numbered.filter(([id]) => !duplicates.has(id));
@@ -58,26 +65,21 @@ async function storePacked(tx: Sql, events: PackedEvent[]): Promise<Receipt[]> {
       bytes,
     }));
   });
-  await joinLines(tx, arrivals, nowMs);
+  const madeWork = await joinLines(tx, arrivals, nowMs);
   const quarantined = fresh.flatMap(([id, event]) => (event.quarantine ? [quarantineBatch(id, event)] : []));
   await insertBatches(tx, quarantined, nowMs);
 
-  return numbered.map(([id, event]) => {
+  const receipts = numbered.map(([id, event]): Receipt => {
     const firstId = duplicates.get(id);
     return firstId === undefined ? { status: statusOf(event), eventId: id } : { status: "duplicate", eventId: firstId };
   });
+  return { receipts, madeWork };
 }
 
 /** Stores events with their dedup ids and their places in batches. One receipt comes back for each, in order. */
 export async function storeEvents(tx: Sql, events: NewEvent[]): Promise<Receipt[]> {
   if (events.length === 0) return [];
-  return storePacked(tx, openParcel(makeParcel(events)));
-}
-
-export interface Committed {
-  receipts: Receipt[];
-  /** The parcel's, handed back to be used again. */
-  buffer: ArrayBuffer;
+  return (await storePacked(tx, openParcel(makeParcel(events)))).receipts;
 }
 
 /** As `storeEvents`, for events from outside, which show that their source is alive. */
@@ -89,5 +91,8 @@ export async function receiveParcel(tx: Sql, parcel: Parcel): Promise<Committed>
     "UPDATE sources SET last_event_at_ms = ? WHERE name = ?",
     [...lastSeen].map(([source, atMs]) => [atMs, source]),
   );
-  return { receipts: await storePacked(tx, events), buffer: parcel.buffer };
+  const committed = await storePacked(tx, events);
+  noteGarbage(events.length);
+  if (committed.madeWork) tx.ring?.("work");
+  return committed;
 }

@@ -19,7 +19,8 @@ function forget(packId: number): void {
   release(raw);
 }
 
-function remember(packId: number, frame: Uint8Array, raw: Uint8Array): void {
+/** The cache takes `raw` for its own. */
+export function rememberPack(packId: number, frame: Uint8Array, raw: Uint8Array): void {
   forget(packId);
   if (raw.length > LARGEST_CACHED_BYTES) return;
   recent.set(packId, { frame, raw });
@@ -44,6 +45,6 @@ export function decompressPack(packId: number, frame: Uint8Array, rawBytes: numb
   }
   // One spare byte lets zlib finish in the first chunk, which it then need not copy.
   const raw = zstdDecompressSync(frame, { chunkSize: Math.max(rawBytes + 1, constants.Z_MIN_CHUNK) });
-  remember(packId, frame, raw);
+  rememberPack(packId, frame, raw);
   return raw;
 }

@@ -33,6 +33,8 @@ export interface Sql {
   holdEach?(sql: string, sets: Params[]): Promise<void>;
   /** Several statements without parameters, such as a migration. */
   script(sql: string): Promise<void>;
+  /** Where one connection runs every transaction: what they remember of the database. A rollback empties it. */
+  memory?: Map<string, unknown>;
   /** In a write to a shared database: its time when this turn began. Nodes that compare times must use it. */
   nowMs?: number;
   /** In a write to a shared database: wakes the nodes that listen, once this commits. */

@@ -1,3 +1,4 @@
+import { noteGarbage } from "../runtime/garbage.ts";
 import { isLarge } from "../support/buffers.ts";
 import type { Sql } from "./database.ts";
 import { appendToPacks, readPack, shrinkPack } from "./packs.ts";
@@ -86,6 +87,7 @@ async function withBytes(tx: Sql, rows: EventRow[]): Promise<StoredEvent[]> {
       payload,
     });
   }
+  noteGarbage(events.length);
   return events;
 }
 

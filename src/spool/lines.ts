@@ -25,8 +25,8 @@ const groupParams = ({ destination, source, key }: Group): Params => [destinatio
 const GROW = "UPDATE batches SET count = ?, bytes = ?, first_at_ms = ?, last_at_ms = ?, due_at_ms = ? WHERE id = ?";
 const SEAL = "UPDATE batches SET state = 'sealed', updated_at_ms = ? WHERE id = ?";
 
-/** Puts events at the end of their groups' lines. */
-export async function joinLines(tx: Sql, arrivals: Arrival[], nowMs: number): Promise<void> {
+/** Puts events at the end of their groups' lines. Says whether that made any batch due, or due sooner. */
+export async function joinLines(tx: Sql, arrivals: Arrival[], nowMs: number): Promise<boolean> {
   const groups = [...Map.groupBy<string, Arrival>(arrivals, lineOf).values()];
   const firsts = groups.map((group) => group[0] as Arrival);
   const tails = await tx.getEach<InLine>(LAST_IN_LINE, firsts.map(groupParams));
@@ -36,10 +36,12 @@ export async function joinLines(tx: Sql, arrivals: Arrival[], nowMs: number): Pr
   const growths: Growth[] = [];
   const sealed: Params[] = [];
   const added: [number, number[]][] = [];
+  let isSooner = false;
   for (const [index, { destination, source, key }] of firsts.entries()) {
     const tail = tails[index];
     for (const draft of place(tail && { ...tail, isHead: tail.dueAtMs !== null }, groups[index] ?? [])) {
       const dueAtMs = draft.isHead ? readyAtMs(draft, nowMs) : null;
+      isSooner ||= dueAtMs !== null && (dueAtMs <= nowMs || dueAtMs < (tail?.dueAtMs ?? Number.POSITIVE_INFINITY));
       if (draft.id === undefined) {
         made.push({ ...draft, destination, source, key, dueAtMs, inLine: true, eventIds: draft.addedEventIds });
         continue;
@@ -55,6 +57,7 @@ export async function joinLines(tx: Sql, arrivals: Arrival[], nowMs: number): Pr
   await changeEach(tx, SEAL, sealed);
   await addMembers(tx, added);
   await insertBatches(tx, made, nowMs);
+  return isSooner;
 }
 
 /** For groups whose head has just left: makes the next batch the head. A dead one stays put and holds the line. */

@@ -1,5 +1,5 @@
 import { isLarge, release } from "../support/buffers.ts";
-import { compressPack, decompressPack } from "./compression.ts";
+import { compressPack, decompressPack, rememberPack } from "./compression.ts";
 import type { Sql } from "./database.ts";
 
 // Events that commit together are compressed together: webhooks repeat each other far more than themselves, so this
@@ -76,7 +76,10 @@ export async function appendToPacks(tx: Sql, entries: Entry[]): Promise<Place[]>
   const earlier = unlessDamaged(last.id, await readFrame(tx, last.id));
   if (!earlier) return writePacks(tx, entries);
   const raw = Buffer.concat([earlier, entry.bytes]);
-  await tx.run(EXTEND_PACK, entry.eventId, raw.length, compressPack(raw), last.id);
+  const frame = compressPack(raw);
+  // It is about to be read, for delivery or for the next event to join.
+  rememberPack(last.id, frame, raw);
+  await tx.run(EXTEND_PACK, entry.eventId, raw.length, frame, last.id);
   return [{ packId: last.id, offset: last.rawBytes }];
 }
 

@@ -16,19 +16,17 @@ export interface PackedEvent extends PackedFacts {
 export interface Parcel {
   /** JSON: a list of `PackedFacts`. */
   facts: string;
-  buffer: ArrayBuffer;
+  bytes: Uint8Array;
 }
 
-export function contentBytes(events: NewEvent[]): number {
-  return events.reduce((sum, { body, payload }) => sum + body.length + (payload?.length ?? 0), 0);
-}
+export const contentBytes = ({ body, payload }: NewEvent) => body.length + (payload?.length ?? 0);
 
-/** Copies the events into `spare` if that has room for them, and otherwise into a new buffer. */
-export function makeParcel(events: NewEvent[], spare?: ArrayBuffer): Parcel {
+/** Copies the events into `room` if they fit, and otherwise into a new buffer. */
+export function makeParcel(events: NewEvent[], room?: Buffer): Parcel {
   const notes = events.map((event) => JSON.stringify(event.notes));
   // No UTF-16 unit takes more than three bytes.
-  const mostBytes = notes.reduce((sum, text) => sum + text.length * 3, contentBytes(events));
-  const bytes = spare && spare.byteLength >= mostBytes ? Buffer.from(spare) : Buffer.allocUnsafeSlow(mostBytes);
+  const mostBytes = events.reduce((sum, event, at) => sum + contentBytes(event) + (notes[at] ?? "").length * 3, 0);
+  const bytes = room && room.length >= mostBytes ? room : Buffer.allocUnsafeSlow(mostBytes);
   let length = 0;
 
   function append(part: Uint8Array | string): number {
@@ -56,15 +54,16 @@ export function makeParcel(events: NewEvent[], spare?: ArrayBuffer): Parcel {
       payloadBytes: event.payload && append(event.payload),
     }),
   );
-  return { facts: JSON.stringify(facts), buffer: bytes.buffer };
+  return { facts: JSON.stringify(facts), bytes };
 }
 
-export function openParcel({ facts, buffer }: Parcel): PackedEvent[] {
+export function openParcel({ facts, bytes }: Parcel): PackedEvent[] {
   const events: PackedEvent[] = JSON.parse(facts);
   let at = 0;
   for (const event of events) {
-    event.bytes = new Uint8Array(buffer, at, event.notesBytes + event.bodyBytes + (event.payloadBytes ?? 0));
-    at += event.bytes.length;
+    const start = at;
+    at += event.notesBytes + event.bodyBytes + (event.payloadBytes ?? 0);
+    event.bytes = bytes.subarray(start, at);
   }
   return events;
 }

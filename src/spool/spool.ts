@@ -2,7 +2,7 @@ import { startWorker } from "../runtime/worker.ts";
 import { createDoorbell } from "../support/doorbell.ts";
 import { connect } from "../support/rpc.ts";
 import type { OpenMode, Place, Topic } from "./database.ts";
-import { groupCommits } from "./group-commit.ts";
+import { createTray, groupCommits } from "./group-commit.ts";
 import { openDatabase } from "./open.ts";
 import { OPERATIONS, type Operations, runOperation } from "./operations/index.ts";
 import type { Parcel } from "./parcel.ts";
@@ -39,8 +39,9 @@ async function bellsOf(place: Place): Promise<Bells> {
   return { hush: ears.close, onWork: on("work"), onRouting: on("routing") };
 }
 
-async function assemble(place: Place, call: (name: string, args: unknown[]) => Promise<unknown>): Promise<Spool> {
-  const { ring, hush, ...listeners } = await bellsOf(place);
+type Call = (name: string, args: unknown[]) => Promise<unknown>;
+
+function assemble(place: Place, { ring, hush, ...listeners }: Bells, tray: SharedArrayBuffer, call: Call): Spool {
   const entries = Object.entries(OPERATIONS).map(([name, operation]) => [
     name,
     async (...args: unknown[]) => {
@@ -54,28 +55,44 @@ async function assemble(place: Place, call: (name: string, args: unknown[]) => P
   return {
     ...operations,
     close,
-    commit: groupCommits(operations.commit),
+    commit: groupCommits(async (parcel) => {
+      const { receipts, madeWork } = await operations.commit(parcel);
+      if (madeWork) ring?.();
+      return receipts;
+    }, tray),
     ...listeners,
     isShared: typeof place !== "string",
     [Symbol.asyncDispose]: close,
   };
 }
 
-/** Opens the spool on the calling thread, which each transaction then blocks. For commands and tests. */
-export async function openSpool(place: Place, mode: OpenMode): Promise<Spool> {
+/**
+ * Opens the spool on the calling thread, which each transaction then blocks. For commands, and for tests, which may
+ * give their own `ring` to hear when a dispatcher would be woken.
+ */
+export async function openSpool(place: Place, mode: OpenMode, ring?: () => void): Promise<Spool> {
   const db = await openDatabase(place, mode);
-  return assemble(place, (name, args) => runOperation(db, name, args));
+  const bells = await bellsOf(place);
+  return assemble(place, { ...bells, ring: ring ?? bells.ring }, createTray(), (name, args) =>
+    runOperation(db, name, args),
+  );
 }
 
 /** Opens the spool on a thread of its own, so that requests are read and verified while it compresses and syncs. */
 export async function openSpoolThread(place: Place, mode: OpenMode, onCrash: (error: Error) => void): Promise<Spool> {
   const thread = connect(startWorker("spool/spool.worker.ts"), onCrash);
-  await thread.call("open", [place, mode]).catch((error) => {
+  const tray = createTray();
+  await thread.call("open", [place, mode, tray]).catch((error) => {
     thread.stop();
     throw error;
   });
-  return assemble(place, (name, args) => {
-    const result = thread.call(name, args, name === "commit" ? [(args[0] as Parcel).buffer] : []);
+  const commit = ({ facts, bytes }: Parcel) =>
+    bytes.buffer === tray
+      ? thread.call("commit", [facts, bytes.byteOffset])
+      : thread.call("commit", [facts, bytes], [bytes.buffer as ArrayBuffer]);
+  return assemble(place, await bellsOf(place), tray, (name, args) => {
+    if (name === "commit") return commit(args[0] as Parcel).then((json) => JSON.parse(json as string));
+    const result = thread.call(name, args);
     return name === "close" ? result.finally(thread.stop) : result;
   });
 }

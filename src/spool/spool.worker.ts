@@ -1,22 +1,37 @@
+import { release } from "../support/buffers.ts";
 import { serve } from "../support/rpc.ts";
-import type { Committed } from "./commit.ts";
 import type { Database, OpenMode, Place } from "./database.ts";
 import { openDatabase } from "./open.ts";
 import { runOperation } from "./operations/index.ts";
 import type { StoredEvent } from "./records.ts";
+import type { TurnResult } from "./turn.ts";
 
 let db: Database;
+let tray: SharedArrayBuffer;
 
-async function handle(name: string, args: unknown[]): Promise<unknown> {
-  if (name !== "open") return runOperation(db, name, args);
-  db = await openDatabase(...(args as [Place, OpenMode]));
-  return undefined;
+async function open(place: Place, mode: OpenMode, shared: SharedArrayBuffer): Promise<void> {
+  db = await openDatabase(place, mode);
+  tray = shared;
+}
+
+/** `content` is the parcel's offset in the tray, or its own bytes. */
+async function commit(facts: string, content: number | Uint8Array): Promise<string> {
+  const bytes = typeof content === "number" ? new Uint8Array(tray, content) : content;
+  try {
+    return JSON.stringify(await runOperation(db, "commit", [{ facts, bytes }]));
+  } finally {
+    if (bytes === content) release(bytes);
+  }
+}
+
+function handle(name: string, args: unknown[]): Promise<unknown> {
+  if (name === "commit") return commit(...(args as Parameters<typeof commit>));
+  return name === "open" ? open(...(args as Parameters<typeof open>)) : runOperation(db, name, args);
 }
 
 function movable(result: unknown, name: string): ArrayBuffer[] {
-  if (name === "commit") return [(result as Committed).buffer];
-  const [event] = name === "readBatchEvents" ? (result as StoredEvent[]) : [];
-  return event ? [event.body.buffer as ArrayBuffer] : [];
+  const contents = name === "takeTurn" ? (result as TurnResult).contents : name === "readBatchEvents" ? [result] : [];
+  return contents.flatMap((events) => ((events as StoredEvent[])[0]?.body.buffer as ArrayBuffer) ?? []);
 }
 
 serve(handle, movable);

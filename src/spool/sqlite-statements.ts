@@ -17,6 +17,7 @@ export function sqliteStatements(connection: SqliteConnection): Sql {
   }
 
   return {
+    memory: new Map(),
     all: async <Row>(sql: string, ...params: Params) => statement(sql).all(...params) as Row[],
     get: async <Row>(sql: string, ...params: Params) => statement(sql).all(...params)[0] as Row | undefined,
     run: async (sql, ...params) => Number(statement(sql).run(...params).changes),

@@ -9,11 +9,12 @@ import { createTransactionQueue } from "./transaction-queue.ts";
 const WAIT_FOR_LOCKS = "PRAGMA busy_timeout = 3000";
 
 // `synchronous` and, on macOS, `fullfsync` are the durability promise: a commit returns only after a sync.
+// Commits wait for a checkpoint, so a longer interval between those would lengthen the slowest answers.
 const WRITER_SETTINGS = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
-  PRAGMA wal_autocheckpoint = 4000;
+  PRAGMA wal_autocheckpoint = 1000;
   PRAGMA journal_size_limit = 33554432;
   PRAGMA cache_size = -3000;
   PRAGMA temp_store = MEMORY;`;

@@ -21,6 +21,7 @@ export function createTransactionQueue(sql: Sql) {
       await sql.run("COMMIT");
       for (const [index, job] of jobs.entries()) job.resolve(results[index]);
     } catch (error) {
+      sql.memory?.clear();
       // After a full disk or an I/O error SQLite has rolled back already, and complains of a second time.
       await sql.run("ROLLBACK").catch(() => {});
       if (jobs.length === 1) throw error;

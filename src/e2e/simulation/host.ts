@@ -8,8 +8,11 @@ import { openSpool } from "../../spool/spool.ts";
 /** One life of the service: the real spool, intake and dispatcher, with a fuse that ends it at a chosen spool call. */
 export async function startHost(world) {
   const { clock, log, random } = world;
-  const real = await openSpool(world.place, "migrate");
   let wake;
+  let hasRung = false;
+  const real = await openSpool(world.place, "migrate", () => {
+    hasRung = true;
+  });
 
   const host = { isDead: false, fuse: Number.POSITIVE_INFINITY, failsWrites: false };
 
@@ -26,10 +29,12 @@ export async function startHost(world) {
       if (host.failsWrites) throw new Error("database or disk is full");
       world.calls++;
       const result = await real[name](...args).finally(() => world.calls--);
+      const madeWork = hasRung;
+      hasRung = false;
       // A shared spool rings as part of the commit.
-      if (OPERATIONS[name].makesWork && real.isShared) for (const other of world.hosts()) other.wake();
+      if (madeWork && real.isShared) for (const other of world.hosts()) other.wake();
       burn();
-      if (OPERATIONS[name].makesWork) wake?.();
+      if (madeWork) wake?.();
       return result;
     },
   ]);

@@ -27,8 +27,13 @@ async function deliverAll({ spool, snapshot, clock }: Host, plan: Plan): Promise
   const parts = { spool, clock, log, random: () => 0 };
   let settlements: Settlement[] = [];
   do {
-    const { batches } = await spool.takeTurn({ ...turn, settlements });
-    const flights = batches.map((batch) => ({ batch, abort: new AbortController(), sent: 0 }));
+    const { batches, contents } = await spool.takeTurn({ ...turn, settlements });
+    const flights = batches.map((batch, at) => ({
+      batch,
+      contents: contents[at] ?? [],
+      abort: new AbortController(),
+      sent: 0,
+    }));
     settlements = await Promise.all(flights.map((flight) => runAttempt(flight, () => plan, parts)));
   } while (settlements.length > 0);
 }

@@ -1,5 +1,6 @@
 import type { Sql } from "../database.ts";
-import { dedupDigest } from "../dedup.ts";
+import { dedupDigest } from "../dedup/claims.ts";
+import { openClaims } from "../dedup/log.ts";
 import type { BatchState, EventFacts } from "../records.ts";
 import { BATCH_SUMMARIES, type BatchSummary } from "./batches.ts";
 import { given, type Page, type Search, withSome } from "./search.ts";
@@ -122,11 +123,12 @@ export async function traceEvents(
   tx: Sql,
   refs: EventRef[],
 ): Promise<{ event: EventSummary; batches: BatchSummary[] }[]> {
-  const claims = await tx.getEach<{ eventId: number }>(
-    `SELECT event_id AS "eventId" FROM dedup WHERE digest = ?`,
-    refs.flatMap((ref) => ("dedupId" in ref ? [[dedupDigest(ref.source, ref.dedupId)]] : [])),
-  );
-  const ids = new Set([...refs, ...claims].flatMap((ref) => (ref && "eventId" in ref ? [ref.eventId] : [])));
+  const digests = refs.flatMap((ref) => ("dedupId" in ref ? [dedupDigest(ref.source, ref.dedupId)] : []));
+  const claims = digests.length > 0 ? await (await openClaims(tx)).find(digests) : [];
+  const ids = new Set([
+    ...refs.flatMap((ref) => ("eventId" in ref ? ref.eventId : [])),
+    ...claims.flatMap((claim) => claim?.eventId ?? []),
+  ]);
   const query = `${BATCH_SUMMARIES} JOIN members m ON m.batch_id = b.id WHERE m.event_id = ? ORDER BY b.id`;
   const traces = [];
   for (const event of await findEvents(tx, [...ids]))

@@ -13,15 +13,16 @@ import { takeTurn } from "../turn.ts";
 
 /** Taking events in and handing them out. */
 export const CORE_OPERATIONS = {
-  commit: writeWork(receiveParcel),
+  commit: write(receiveParcel),
   freeBytes: (db: Database) => db.freeBytes(),
-  registerSources: write(registerSources),
+  // An intake does this as it starts, and its last life may have ended between a commit and its ring.
+  registerSources: writeWork(registerSources),
   adoptConfig: write(adoptConfig),
   interruptedDeliveries: read(interruptedDeliveries),
   recoverLeases: write(recoverLeases),
   clampDeadlines: write(clampDeadlines),
   spoolTicks: writeWork(spoolTicks),
-  takeTurn: write(takeTurn),
+  takeTurn,
   claim: write(claim),
   renewLeases: write(renewLeases),
   settle: writeWork(settle),

@@ -1,6 +1,7 @@
 import { type Database, read, write } from "../database.ts";
+import { fileLog } from "../dedup/log.ts";
+import { sweepDedup } from "../dedup/sweep.ts";
 import { deleteReleased } from "../released.ts";
-import { sweepDedup } from "../upkeep/dedup-sweep.ts";
 import { forgetDeparted } from "../upkeep/departed.ts";
 import { readLastPass, recordPass } from "../upkeep/record.ts";
 import { makeRoom } from "../upkeep/room.ts";
@@ -12,6 +13,7 @@ export const UPKEEP_OPERATIONS = {
   makeRoom,
   trim: write(trim),
   deleteReleased: write(deleteReleased),
+  fileDedupLog: write(fileLog),
   sweepDedup: write(sweepDedup),
   forgetDeparted: write(forgetDeparted),
   recordPass: write(recordPass),

@@ -32,6 +32,8 @@ export const CORE_TABLES = `
 
   -- Apart from events, because an id must outlast a pruned event. A digest keeps rows small whatever the sender sends.
   CREATE TABLE dedup (digest BLOB PRIMARY KEY, event_id INTEGER NOT NULL, expires_at_ms INTEGER NOT NULL) WITHOUT ROWID;
+  -- The latest of them, on their way there: for each commit the id of its last claiming event, and its claims, packed.
+  CREATE TABLE dedup_log (id INTEGER PRIMARY KEY, claims BLOB NOT NULL);
 
   CREATE TABLE batches (
     id INTEGER PRIMARY KEY,
