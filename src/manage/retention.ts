@@ -46,8 +46,7 @@ export async function* retentionPass(
   }
 
   // Only what is filed can be swept.
-  const lastEventId = await spool.lastEventId();
-  while (await spool.fileDedupLog(lastEventId)) yield report;
+  for (let rest = await spool.fileDedupLog(); rest; rest = await spool.fileDedupLog(rest)) yield report;
   let range: DigestRange | undefined = thorough
     ? digestRange(0, DEDUP_SHARES - 1)
     : digestRange(last.dedupShare, last.dedupShare);

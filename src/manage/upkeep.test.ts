@@ -123,7 +123,7 @@ testOnSqlite("short of room, the spool gives up history before it says no, and n
   expect(await count(rig, "events")).toEqual([6020]);
   const ask = () => rig.spool.makeRoom(Number.MAX_SAFE_INTEGER);
   expect([await ask(), await ask()]).toEqual([true, false]);
-  while (await rig.spool.fileDedupLog(await rig.spool.lastEventId()));
+  for (let rest = await rig.spool.fileDedupLog(); rest; ) rest = await rig.spool.fileDedupLog(rest);
   expect(await count(rig, "events", "dedup")).toEqual([20, 6020]);
 });
 

@@ -15,6 +15,7 @@ testOnSqlite(
     const below = (count) => Math.floor(random() * count);
     const model = new Map();
     const wrong = [];
+    let round;
     let [fresh, duplicates, renewals] = [0, 0, 0];
 
     for (let step = 0; step < 500; step++) {
@@ -33,7 +34,7 @@ testOnSqlite(
         duplicates += Number(isHeld);
         renewals += Number(!isHeld && first !== undefined);
       }
-      if (step < 50 && step % 5 === 0) await spool.fileDedupLog(Number.MAX_SAFE_INTEGER);
+      if (step < 80 || step > 460) round = await spool.fileDedupLog(round);
       if (step === 200 || step === 450) await rig.restart();
     }
 
@@ -42,7 +43,7 @@ testOnSqlite(
     const [{ span }] = await querySpool(rig.place, "SELECT MAX(id) - MIN(id) AS span FROM dedup_log");
     expect([await other.lastEventId(), span].map((events) => events > 66_000)).toEqual([true, false]);
 
-    while (await other.fileDedupLog(Number.MAX_SAFE_INTEGER));
+    for (round = await other.fileDedupLog(); round; ) round = await other.fileDedupLog(round);
     expect([await rowsOf(rig, "dedup"), await rowsOf(rig, "dedup_log")]).toEqual([model.size, 0]);
   },
 );

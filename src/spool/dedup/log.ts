@@ -10,7 +10,7 @@ import { type Claim, fileClaims, readFiledClaims } from "./claims.ts";
 const BUCKETS = 1024;
 const EVENTS_A_TURN = 64;
 const EVENTS_A_ROUND = BUCKETS * EVENTS_A_TURN;
-const EVENTS_A_SLICE = 256;
+const CLAIMS_A_SLICE = 256;
 
 interface Copy {
   buckets: Map<number, ClaimList>;
@@ -45,16 +45,23 @@ async function readCopy(tx: Sql): Promise<Copy | undefined> {
   return copy;
 }
 
+/** Says how many claims that was. */
+async function fileBucket(tx: Sql, { buckets }: Copy, bucket: number): Promise<number> {
+  const claims = buckets.get(bucket)?.all();
+  buckets.delete(bucket);
+  if (claims) await fileClaims(tx, claims);
+  return claims?.length ?? 0;
+}
+
+const DELETE_ROWS = "DELETE FROM dedup_log WHERE id <= ?";
+
 /** Files the buckets whose turns lie between the log's last row and a new one. */
-async function takeTurns(tx: Sql, { buckets, lastRowId }: Copy, rowId: number): Promise<void> {
+async function takeTurns(tx: Sql, copy: Copy, rowId: number): Promise<void> {
   const last = Math.floor(rowId / EVENTS_A_TURN);
-  const first = Math.max(Math.floor(lastRowId / EVENTS_A_TURN), last - BUCKETS) + 1;
+  const first = Math.max(Math.floor(copy.lastRowId / EVENTS_A_TURN), last - BUCKETS) + 1;
   if (first > last) return;
-  for (let turn = first; turn <= last; turn++) {
-    await fileClaims(tx, buckets.get(turn % BUCKETS)?.all() ?? []);
-    buckets.delete(turn % BUCKETS);
-  }
-  await tx.run("DELETE FROM dedup_log WHERE id <= ?", rowId - EVENTS_A_ROUND);
+  for (let turn = first; turn <= last; turn++) await fileBucket(tx, copy, turn % BUCKETS);
+  await tx.run(DELETE_ROWS, rowId - EVENTS_A_ROUND);
 }
 
 async function append(tx: Sql, copy: Copy, claims: Claim[]): Promise<void> {
@@ -85,18 +92,26 @@ export async function openClaims(tx: Sql) {
   };
 }
 
-const OLDEST_ROWS = `
-  SELECT id, claims FROM dedup_log WHERE id <= ? AND id < (SELECT MIN(id) FROM dedup_log) + ${EVENTS_A_SLICE} ORDER BY id`;
+/** Where a round out of turn has got to. */
+export interface Round {
+  bucket: number;
+  /** The log's last row as the round began. */
+  rowId: number;
+}
 
-/** Files a slice of the log, out of turn and no further than an event. Says whether there was any. */
-export async function fileLog(tx: Sql, lastEventId: number): Promise<boolean> {
-  const rows = await tx.all<Row>(OLDEST_ROWS, lastEventId);
-  const last = rows.at(-1);
-  if (!last) return false;
-  await fileClaims(
-    tx,
-    rows.flatMap((row) => new ClaimList(row.claims).all()),
-  );
-  await tx.run("DELETE FROM dedup_log WHERE id <= ?", last.id);
-  return true;
+/** Files a slice of a whole round at once, so that the log empties when events are few. Gives the rest of the round. */
+export async function fileLog(tx: Sql, rest?: Round): Promise<Round | undefined> {
+  const copy = await readCopy(tx);
+  if (!copy) return undefined;
+  let { bucket, rowId } = rest ?? { bucket: 0, rowId: copy.lastRowId };
+  for (let filed = 0; bucket < BUCKETS; bucket++) {
+    if (filed >= CLAIMS_A_SLICE) return { bucket, rowId };
+    filed += await fileBucket(tx, copy, bucket);
+  }
+  await tx.run(DELETE_ROWS, rowId);
+  return undefined;
+}
+
+export async function emptyLog(tx: Sql): Promise<void> {
+  for (let rest = await fileLog(tx); rest; ) rest = await fileLog(tx, rest);
 }

@@ -2,7 +2,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import { HookspoolError } from "../../support/errors.ts";
 import { sizeOf } from "../../support/paths.ts";
 import type { Database, Place, Sql } from "../database.ts";
-import { fileLog } from "../dedup/log.ts";
+import { emptyLog } from "../dedup/log.ts";
 import type { Migration } from "../migrations.ts";
 import { openDatabase } from "../open.ts";
 import { openPostgresDatabase } from "../postgres/database.ts";
@@ -79,7 +79,7 @@ async function copyTable(source: Sql, target: Sql, table: Table, onProgress: OnP
 async function copyAll(source: Sql, target: Sql, toPostgres: boolean, onProgress: OnProgress) {
   const tables = await describeTables(toPostgres ? source : target);
   // PostgreSQL would not look in the log.
-  if (tables.some(({ name }) => name === "dedup_log")) while (await fileLog(source, Number.MAX_SAFE_INTEGER));
+  if (tables.some(({ name }) => name === "dedup_log")) await emptyLog(source);
   // In one transaction, each update of a running total would cost PostgreSQL more than the one before.
   const hasTriggers = toPostgres && tables.some(({ name }) => name === "batches");
   if (hasTriggers) await target.script("ALTER TABLE batches DISABLE TRIGGER USER");
