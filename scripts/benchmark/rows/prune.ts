@@ -1,9 +1,10 @@
 import { configWithStuck, querySpool, startHookspool } from "../contenders/hookspool.ts";
-import { medianOf } from "../harness/figures.ts";
+import { medianOf, type Reading, summarise } from "../harness/figures.ts";
 import { hookUrl } from "../harness/ports.ts";
-import { inTurn, type Trial } from "../harness/turns.ts";
+import type { Settings } from "../harness/settings.ts";
+import { openStage } from "../harness/stage.ts";
 import { checkStored } from "../load/audit.ts";
-import { githubPayloads, type Payload } from "../load/payloads.ts";
+import { githubPayloads } from "../load/payloads.ts";
 import { startBrokenSink } from "../load/sink.ts";
 import { runWrk, warmUp } from "../load/wrk.ts";
 import { deliveredSpool, type FilledSpool, plant } from "./filled-spools.ts";
@@ -11,33 +12,34 @@ import { P99_MS, REQUESTS_PER_S, type Row, verdict } from "./row.ts";
 
 const KEEPING = "nothing to prune";
 const PRUNING = "pruning";
+const LONGEST_PRUNE_S = 480;
 
-function pruneTrial(name: string, spool: FilledSpool, payloads: Payload[]): Trial {
-  return {
-    name,
-    async run(stage) {
-      plant(stage, spool);
-      const down = startBrokenSink(stage);
-      // This makes the whole history expire at once. The load's own events stay, since they are not delivered.
-      const expiry = name === PRUNING ? { retention: { delivered_days: 0 } } : {};
-      const service = await startHookspool(stage, "run", { ...configWithStuck(down, down), ...expiry });
-      const load = { url: hookUrl(service.port, "stuck"), payloads };
-      // Pruning first takes all the events from their batches, and then deletes them.
-      const rows = (table: string, id: string) => `(SELECT COUNT(*) FROM ${table} WHERE ${id} <= ${spool.events})`;
-      const history = () =>
-        Number(querySpool(stage, `SELECT ${rows("members", "event_id")} + ${rows("events", "id")}`)[0]);
+/** Loads one service turn after turn: until its whole history is gone if that `expires`, and else once a round. */
+async function takeTurns(settings: Settings, spool: FilledSpool, expires: boolean): Promise<Reading[]> {
+  await using stage = openStage(settings);
+  plant(stage, spool);
+  const down = startBrokenSink(stage);
+  // The load's own events stay, since they are not delivered.
+  const expiry = expires ? { retention: { delivered_days: 0 } } : {};
+  const service = await startHookspool(stage, "run", { ...configWithStuck(down, down), ...expiry });
+  const load = { url: hookUrl(service.port, "stuck"), payloads: githubPayloads() };
+  const hasHistory = () => querySpool(stage, `SELECT 1 FROM events WHERE id <= ${spool.events} LIMIT 1`).length > 0;
 
-      const warmIds = await warmUp(stage, load);
-      const before = history();
-      const { ids, perSecond, p99Ms } = await runWrk(stage, load);
-      checkStored(warmIds.concat(ids), await service.storedIds(spool.events));
-      const pruned = before - history();
-      if (name === PRUNING && pruned === 0) {
-        throw new Error(before > 0 ? "nothing was pruned under load" : "pruning ended in the warm-up: raise --scale");
-      }
-      return { [P99_MS]: p99Ms, [REQUESTS_PER_S]: perSecond, "rows pruned": pruned };
-    },
-  };
+  const startedAtMs = performance.now();
+  const elapsedS = () => (performance.now() - startedAtMs) / 1000;
+  const acknowledged = [await warmUp(stage, load)];
+  const readings: Reading[] = [];
+  while (expires ? hasHistory() : readings.length < settings.rounds) {
+    if (elapsedS() > LONGEST_PRUNE_S) throw new Error(`pruning had not ended after ${LONGEST_PRUNE_S} s`);
+    const { ids, perSecond, p99Ms } = await runWrk(stage, load);
+    acknowledged.push(ids);
+    readings.push({ [P99_MS]: p99Ms, [REQUESTS_PER_S]: perSecond });
+  }
+  const [first] = readings;
+  if (!first) throw new Error("pruning ended in the warm-up: raise --scale");
+  if (expires) first["s to prune all"] = elapsedS();
+  checkStored(acknowledged.flat(), await service.storedIds(spool.events));
+  return readings;
 }
 
 export const prune: Row = {
@@ -45,9 +47,12 @@ export const prune: Row = {
   title: "Pruning a million events under load",
   needs: ["wrk"],
   async measure(settings) {
-    const [spool, payloads] = [await deliveredSpool(settings), githubPayloads()];
-    const trials = [KEEPING, PRUNING].map((name) => pruneTrial(name, spool, payloads));
-    return inTurn(settings, trials);
+    const spool = await deliveredSpool(settings);
+    // Before and after, so that the machine's drift falls on both alike.
+    const before = await takeTurns(settings, spool, false);
+    const pruning = await takeTurns(settings, spool, true);
+    const after = await takeTurns(settings, spool, false);
+    return [...summarise(KEEPING, [...before, ...after]), ...summarise(PRUNING, pruning)];
   },
   judge(figures) {
     const ratio = medianOf(figures, PRUNING, P99_MS) / medianOf(figures, KEEPING, P99_MS);
