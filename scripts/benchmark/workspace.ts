@@ -1,9 +1,10 @@
 // Times every read command on a spool of a million deliveries, and what ten reads a second cost the intake.
 // Run `scripts/build`, then `bun scripts/benchmark/workspace.ts [deliveries]`. It needs wrk.
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { newSecret } from "../../src/config/secrets/new.ts";
 import { fillSpool } from "../../src/e2e/support/fill.ts";
 import { createClient } from "../../src/workspace/client.ts";
 import { COMMANDS } from "../../src/workspace/commands/index.ts";
@@ -33,7 +34,14 @@ for (const [state, share] of [
 }
 // The filler does not sync, and the first commits would otherwise pay for that.
 execFileSync("sync", ["-f", homeOf(stage)]);
-const config = configFor(startSink(stage).url);
+const sink = startSink(stage);
+writeFileSync(join(homeOf(stage), "key"), newSecret(), { mode: 0o600 });
+const config = {
+  ...configFor(sink.url),
+  intake: { public_url: "https://hooks.example.com" },
+  // A review that is never applied asks GitHub nothing, so any address on loopback will do.
+  setup: { github: { api_token: { file: "key" }, setup_key: { file: "key" }, api_url: sink.url } },
+};
 const { url, adminUrl } = await startHookspool(stage, "run", config);
 await runCommand(stage, ["authority", "activate"]).succeeded();
 const token = (await runCommand(stage, ["token", "create", "--role", "owner"]).succeeded()).trim();
@@ -50,6 +58,7 @@ const { id: repository } = await call("hooks_repository_save", { name: "acme/sit
 await call("hooks_retry_plan", { id: "retry", deliveries: exhausted });
 await call("hooks_resolution_plan", { id: "resolution", deliveries: exhausted, reason: "obsolete", note: "timing" });
 await call("hooks_policy_plan", { id: "policy", subscriptionId, authorityId: authority.id, revision: 1, policy });
+await call("hooks_setup_plan", { id: "setup", repository, name: "site", events: ["push"], destinations: ["app"] });
 
 const INPUTS: Record<string, object[]> = {
   hooks_deliveries: [{}, { state: "exhausted" }, { subscription: "absent" }, { eventType: "absent" }, { key: "key-7" }],
@@ -65,8 +74,7 @@ const INPUTS: Record<string, object[]> = {
   hooks_policy_get: [{ id: "policy" }],
   hooks_retry_get: [{ id: "retry" }],
   hooks_resolution_get: [{ id: "resolution" }],
-  // The same code as the three above, and a review of it would need GitHub settings.
-  hooks_setup_get: [],
+  hooks_setup_get: [{ id: "setup" }],
 };
 const reads = [...COMMANDS]
   .filter(([, { effect }]) => effect === "read")

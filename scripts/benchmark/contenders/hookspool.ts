@@ -60,10 +60,11 @@ export async function startHookspool(
   wrapper?: string[],
 ): Promise<Hookspool> {
   const [port, adminPort] = [freePort(), freePort()];
-  const listeners = { intake: { listen: `${HOST}:${port}` }, admin: { listen: `${HOST}:${adminPort}` } };
+  const intake = { ...(config.intake as Table | undefined), listen: `${HOST}:${port}` };
+  const listeners = { intake, admin: { listen: `${HOST}:${adminPort}` } };
   mkdirSync(homeOf(stage), { recursive: true, mode: 0o700 });
   writeFileSync(join(homeOf(stage), "secret"), SECRET, { mode: 0o600 });
-  writeFileSync(join(homeOf(stage), "config.toml"), stringify({ ...listeners, ...config }), { mode: 0o600 });
+  writeFileSync(join(homeOf(stage), "config.toml"), stringify({ ...config, ...listeners }), { mode: 0o600 });
   const child = runCommand(stage, [command], wrapper);
   await listening(child, port);
   return {
