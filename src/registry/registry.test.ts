@@ -6,6 +6,7 @@ import { AGENTS, CODE_MANIFEST, makeBobbinRoot, TEMPLATE_MANIFEST } from "./bobb
 import { findBobbinDirs } from "./files.ts";
 import { readBobbin } from "./read.ts";
 import { BUILT_IN_DIR, openRegistry } from "./registry.ts";
+import { summarize } from "./summary.ts";
 
 const named = (name) => ({
   "bobbin.toml": TEMPLATE_MANIFEST.replace("acme.billing", name),
@@ -28,6 +29,17 @@ describe("discovery", () => {
     expect(registry.names()).not.toContain("acme.empty");
     expect(["big-co.web-shop", "github.repo"].map((name) => registry.find(name).bobbin.builtIn)).toEqual([false, true]);
     for (const name of ["acme.empty", "acme", "../github.repo"]) expect(registry.find(name)).toBeUndefined();
+  });
+
+  test("the list of summaries is what finding each name gives", () => {
+    using bobbins = makeBobbinRoot();
+    bobbins.add();
+    bobbins.add(named("github.repo"), "github/repo");
+    rmSync(join(bobbins.add(named("hookspool.webhook"), "hookspool/webhook"), "AGENTS.md"));
+    const registry = openRegistry([bobbins.root]);
+    const found = registry.names().flatMap((name) => registry.find(name).bobbin?.manifest ?? []);
+    expect(found).toHaveLength(registry.names().length - 1);
+    expect([...openRegistry([bobbins.root]).summaries()]).toEqual(found.map(summarize));
   });
 
   test("one on disk wins over a built-in, even when it is broken", () => {

@@ -5,6 +5,7 @@ import type { Bobbin } from "./bobbin.ts";
 import { checkWriters, listDir, MANIFEST_FILE, unreadable } from "./files.ts";
 import { BOBBIN_NAME } from "./manifest.ts";
 import { nameOfDir, readBobbin } from "./read.ts";
+import { type Summary, summarize, summarizeBuiltIn } from "./summary.ts";
 
 export type Found = { bobbin: Bobbin } | { problems: Problem[] };
 
@@ -13,6 +14,8 @@ export interface Registry {
   /** Every name that has a directory, valid or not, in order. */
   names(): string[];
   find(name: string): Found | undefined;
+  /** A summary of each valid bobbin, in order, for much less than finding each. */
+  summaries(): Iterable<Summary>;
 }
 
 export const BUILT_IN_DIR = resolve(packageRoot, "bobbins");
@@ -54,20 +57,36 @@ function childrenOf(dir: string): string[] {
   }
 }
 
+/** Each name that `root` has a bobbin's directory for, with that directory. */
+function dirsIn(root: string): Map<string, string> {
+  const products = childrenOf(root).flatMap(childrenOf);
+  const dirs = products.filter((dir) => childrenOf(dir).includes(join(dir, MANIFEST_FILE)));
+  return new Map(dirs.map((dir) => [nameOfDir(dir), dir] as const).filter(([name]) => BOBBIN_NAME.test(name)));
+}
+
 /** Looks in each of `dirs` in turn, for `<vendor>/<product>/bobbin.toml`, and last among the built-ins. */
 export function openRegistry(dirs: string[]): Registry {
-  const roots = [...dirs.map((dir) => resolve(dir)), BUILT_IN_DIR];
+  const onDisk = dirs.map((dir) => resolve(dir));
   const found = new Map<string, Found | undefined>();
+
+  function findAmong(roots: string[], name: string): Found | undefined {
+    for (const root of roots) if (!found.get(name)) found.set(name, findIn(root, name));
+    return found.get(name);
+  }
+
+  const namesBeside = (builtIns: Map<string, string>) =>
+    [...new Set([...onDisk.map(dirsIn), builtIns].flatMap((each) => [...each.keys()]))].sort();
+
   return {
-    names() {
-      const products = roots.flatMap(childrenOf).flatMap(childrenOf);
-      const names = products.filter((dir) => childrenOf(dir).includes(join(dir, MANIFEST_FILE))).map(nameOfDir);
-      return [...new Set(names)].filter((name) => BOBBIN_NAME.test(name)).sort();
-    },
-    find(name) {
-      if (!BOBBIN_NAME.test(name)) return undefined;
-      for (const root of roots) if (!found.get(name)) found.set(name, findIn(root, name));
-      return found.get(name);
+    names: () => namesBeside(dirsIn(BUILT_IN_DIR)),
+    find: (name) => (BOBBIN_NAME.test(name) ? findAmong([...onDisk, BUILT_IN_DIR], name) : undefined),
+    *summaries() {
+      const builtIns = dirsIn(BUILT_IN_DIR);
+      for (const name of namesBeside(builtIns)) {
+        const [own, dir] = [findAmong(onDisk, name), builtIns.get(name)];
+        if (!own && dir) yield summarizeBuiltIn(dir);
+        else if (own && "bobbin" in own) yield summarize(own.bobbin.manifest);
+      }
     },
   };
 }

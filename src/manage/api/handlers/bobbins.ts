@@ -2,21 +2,16 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Snapshot } from "../../../config/snapshot.ts";
-import type { Bobbin } from "../../../registry/bobbin.ts";
 import { openRegistry } from "../../../registry/registry.ts";
+import { summarize } from "../../../registry/summary.ts";
 import { readText } from "../../../support/text.ts";
 import type { Handlers } from "../call.ts";
 import { refusal } from "../refusal.ts";
 
-const summarize = ({ name, manifest: { summary, provider, poll } }: Bobbin) =>
-  ({ name, summary, vendor: provider?.vendor ?? null, kind: poll ? "poll" : "webhook" }) as const;
-
 async function readCatalogue({ bobbinDirs }: Snapshot) {
-  const registry = openRegistry(bobbinDirs);
   const items = [];
-  for (const name of registry.names()) {
-    const found = registry.find(name);
-    if (found && "bobbin" in found) items.push(summarize(found.bobbin));
+  for (const summary of openRegistry(bobbinDirs).summaries()) {
+    items.push(summary);
     // Senders' requests share this thread.
     await nextTurn();
   }
@@ -45,7 +40,7 @@ export const BOBBIN_HANDLERS: Handlers<"bobbins" | "bobbin"> = {
         required,
       }));
     return {
-      ...summarize(found.bobbin),
+      ...summarize(manifest),
       docsUrl: provider?.webhook_docs ?? provider?.api_docs ?? null,
       secrets: rows(secrets, true),
       settings: rows(settings, false),
