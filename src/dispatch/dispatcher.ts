@@ -1,6 +1,6 @@
 import type { Snapshot } from "../config/snapshot.ts";
 import type { Observer } from "../health/observer.ts";
-import { errorMessage } from "../support/errors.ts";
+import { createFailureLog } from "../support/failure-log.ts";
 import { createPump } from "../support/pump.ts";
 import type { AttemptParts } from "./attempt.ts";
 import { createDrain } from "./drain.ts";
@@ -38,6 +38,7 @@ export interface Dispatcher {
 /** Delivers what is in the spool. It works when a commit, an attempt's end or a timer says so, and never polls. */
 export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dispatcher {
   const { spool, clock, log, observer, plan: planOf = makePlan, name = holderName(process.pid) } = parts;
+  const failures = createFailureLog(log, "the dispatcher cannot use the spool, and keeps trying");
   const pump = createPump(clock, () => pass().catch(reportFailure).finally(reviewDrain));
   const prepare = createPreparation(parts, LEASE_MS);
   const drain = createDrain(clock);
@@ -47,7 +48,6 @@ export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dis
   let plan = planOf(snapshot);
   let isDraining = false;
   let renewedAtMs = 0;
-  let lastFailure: string | undefined;
 
   async function pass(): Promise<number | undefined> {
     const nextTickAtMs = await prepare(plan, !isDraining);
@@ -64,7 +64,7 @@ export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dis
     const turn = await spool.takeTurn(asked);
 
     if (renews) renewedAtMs = nowMs;
-    lastFailure = undefined;
+    failures.recovered();
     flights.forget(settlements);
     for (const id of turn.lostBatchIds) void flights.abandon(id);
     for (const { id } of renewals) flights.holdUntil(id, heldUntilMs);
@@ -77,9 +77,7 @@ export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dis
   }
 
   function reportFailure(error: unknown): number {
-    if (lastFailure !== errorMessage(error))
-      log.error("the dispatcher cannot use the spool, and keeps trying", { error: errorMessage(error) });
-    lastFailure = errorMessage(error);
+    failures.failed(error);
     return RETRY_TURN_MS;
   }
 

@@ -1,4 +1,4 @@
-import { errorMessage } from "../support/errors.ts";
+import { createFailureLog } from "../support/failure-log.ts";
 import { createPump } from "../support/pump.ts";
 import { countAnswer, countSettlement, HOST } from "./counting.ts";
 import { createLogObserver } from "./logging.ts";
@@ -35,21 +35,21 @@ export function startHealth(parts: HealthParts): Health {
   const logging = createLogObserver(log, clock);
   const recorder = createRecorder(spool, clock);
   const reviewer = createReviewer(parts);
+  const failures = createFailureLog(log, "cannot keep figures and issues in the spool, and keeps trying");
   const pump = createPump(clock, () => pass().catch(reportFailure));
   const lull = awaitLull(clock, QUIET_MS, LONGEST_DELAY_MS, pump.wake);
 
   let isReviewUrgent = true;
   let lastTurnWasOk = true;
   let reviewedAtMs = 0;
-  let lastFailure: string | undefined;
 
   async function pass(): Promise<number> {
     lull.cancel();
-    if (lastFailure !== undefined) {
+    if (failures.isFailing()) {
       // The failure goes on record with the first write that succeeds, and ends with it.
       await recorder.flush();
       recorder.tally().endStreak(HOST, "unwritable");
-      lastFailure = undefined;
+      failures.recovered();
       onWritable?.(true);
     }
     await recorder.flush();
@@ -69,10 +69,8 @@ export function startHealth(parts: HealthParts): Health {
   }
 
   function reportFailure(error: unknown): number {
-    if (lastFailure === undefined) onWritable?.(false);
-    if (lastFailure !== errorMessage(error))
-      log.error("cannot keep figures and issues in the spool, and keeps trying", { error: errorMessage(error) });
-    lastFailure = errorMessage(error);
+    if (!failures.isFailing()) onWritable?.(false);
+    failures.failed(error);
     recorder.tally().extendStreak(HOST, "unwritable", clock.nowMs());
     isReviewUrgent = true;
     return LONGEST_DELAY_MS;

@@ -1,7 +1,7 @@
 import type { Snapshot } from "../config/snapshot.ts";
 import type { Spool } from "../spool/spool.ts";
 import type { Clock } from "../support/clock.ts";
-import { errorMessage } from "../support/errors.ts";
+import { createFailureLog } from "../support/failure-log.ts";
 import type { Log } from "../support/log.ts";
 import { createPump, type Pump } from "../support/pump.ts";
 import { formatDuration } from "../support/units.ts";
@@ -28,10 +28,10 @@ export function startUpkeep({
   snapshot,
   isOurTurn = () => true,
 }: UpkeepParts): Pick<Pump, "idle" | "stop"> {
+  const failures = createFailureLog(log, "retention failed, and will be tried again");
   let lastPassBeganMs = clock.monotonicMs();
   let lastEventId: number | undefined;
   let heldBackMs = 0;
-  let lastFailure: string | undefined;
   let pass: AsyncGenerator<PassReport> | undefined;
 
   async function* runPass(): AsyncGenerator<PassReport> {
@@ -46,7 +46,7 @@ export function startUpkeep({
       yield report;
     }
     lastPassBeganMs = beganMs;
-    lastFailure = undefined;
+    failures.recovered();
 
     const eventId = await spool.lastEventId();
     if (eventId === lastEventId) await spool.truncateWal();
@@ -63,9 +63,7 @@ export function startUpkeep({
       pass ??= runPass();
       if (!(await pass.next()).done) return (clock.monotonicMs() - beganMs) * REST_FACTOR;
     } catch (error) {
-      if (lastFailure !== errorMessage(error))
-        log.error("retention failed, and will be tried again", { error: errorMessage(error) });
-      lastFailure = errorMessage(error);
+      failures.failed(error);
     }
     pass = undefined;
     return PASS_EVERY_MS;
