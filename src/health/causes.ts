@@ -69,7 +69,7 @@ export const CAUSES: Record<Cause, { status: number; why: string; fix: string }>
   },
   bobbin: {
     status: 503,
-    why: "The bobbin is invalid, or could not verify: its code threw, or the sender's keys could not be fetched.",
+    why: "The bobbin is invalid, or could not verify: its code threw or hung, or the sender's keys could not be fetched.",
     fix: "Run `hookspool check`, and look in the service's log.",
   },
   busy: {
