@@ -1,22 +1,8 @@
 import { expect, test } from "bun:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeBobbin } from "./support/feed-bobbin.ts";
-import { httpDestination, makeHome } from "./support/rig.ts";
+import { homeWithProcessor } from "./support/feed-bobbin.ts";
 import { startSink } from "./support/sink.ts";
 import { until } from "./support/until.ts";
-
-const MANIFEST = `
-[source.template]
-scheme = "hmac-sha256-hex"
-header = "X-Signature"
-key = "k"
-[processor]
-module = "processor"
-[secrets.secret]
-description = "signs pushes"
-[settings.api]
-type = "string"
-`;
 
 const PAGE = 50;
 
@@ -52,18 +38,6 @@ function startFeed(pages, onFirstAsk) {
   return { url: server.url, asked, [Symbol.dispose]: () => void server.stop(true) };
 }
 
-function homeFor(feed, sink) {
-  const home = makeHome(`
-[bobbins.feed]
-bobbin = "acme.feed"
-secrets.secret = { file = "secrets/rig" }
-settings.api = "${feed.url}"
-outputs = { entry = "app" }
-${httpDestination("app", sink.url)}`);
-  writeBobbin(home, MANIFEST, { "processor.ts": PROCESSOR });
-  return home;
-}
-
 /** A batch may reach the sink twice after a crash, so events are told apart by their ids in the spool. */
 async function expectEachEntryOnce(sink, feed, pages) {
   const spooled = () =>
@@ -77,7 +51,7 @@ test("a processor killed at each point of its run neither loses nor doubles an e
   const points = ["fetched", "staged", "printed"];
   using feed = startFeed(points.length, (page) => points[page]);
   await using sink = startSink();
-  await using home = homeFor(feed, sink);
+  await using home = homeWithProcessor(PROCESSOR, feed, sink);
   await (await home.start()).post("feed");
   await expectEachEntryOnce(sink, feed, points.length);
   expect(feed.asked).toEqual([0, 0, 1, 1, 2, 2, 3]);
@@ -88,7 +62,7 @@ test("nor does the service, killed before, during and after the commit of a run"
   const pages = 2 * delaysMs.length;
   using feed = startFeed(pages, () => undefined);
   await using sink = startSink();
-  await using home = homeFor(feed, sink);
+  await using home = homeWithProcessor(PROCESSOR, feed, sink);
   let service = await home.start();
   await service.post("feed");
   for (const [index, delayMs] of delaysMs.entries()) {

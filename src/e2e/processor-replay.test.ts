@@ -1,15 +1,7 @@
 import { expect, test } from "bun:test";
-import { writeBobbin } from "./support/feed-bobbin.ts";
-import { httpDestination, makeHome } from "./support/rig.ts";
+import { homeWithProcessor } from "./support/feed-bobbin.ts";
 import { startSink } from "./support/sink.ts";
 import { until } from "./support/until.ts";
-
-const MANIFEST = `
-source.template = { scheme = "hmac-sha256-hex", header = "X-Signature", key = "k" }
-processor.module = "processor"
-secrets.secret.description = "signs pushes"
-settings.api.type = "string"
-`;
 
 // The first run asks for a second, as one that pauses between pages does.
 const PROCESSOR = `
@@ -25,14 +17,7 @@ test("replaying a processor's delivered batch sends its items again, and calls n
   let calls = 0;
   using api = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Response.json(++calls) });
   await using sink = startSink();
-  await using home = makeHome(`
-[bobbins.feed]
-bobbin = "acme.feed"
-secrets.secret = { file = "secrets/rig" }
-settings.api = "${api.url}"
-outputs = { entry = "app" }
-${httpDestination("app", sink.url)}`);
-  writeBobbin(home, MANIFEST, { "processor.ts": PROCESSOR });
+  await using home = homeWithProcessor(PROCESSOR, api, sink);
   const isSettled = async () =>
     (await home.json("list", "--state", "delivered")).length === (await home.json("list")).length;
 

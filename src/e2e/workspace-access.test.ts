@@ -1,13 +1,11 @@
-import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
+import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { CONTRACT } from "../manage/api/contract/index.ts";
 import { COMMANDS } from "../workspace/commands/index.ts";
-import { ALL_GRANTS, codeOf, line, startPair } from "./support/fleet.ts";
+import { ALL_GRANTS, codeOf, line, sharePair } from "./support/fleet.ts";
 import { on, readPolicy, SUBJECTS } from "./support/reviews.ts";
 import { until } from "./support/until.ts";
-
-setDefaultTimeout(120_000);
 
 const KINDS = Object.keys(SUBJECTS);
 const named = (words) => words.split(/\s+/).map((word) => `hooks_${word}`);
@@ -44,13 +42,10 @@ const NEEDS_GRANT = {
   payload: ["hooks_payload"],
 };
 
-let pair, host, relay, workspace, call;
-beforeAll(async () => {
-  pair = await startPair();
-  ({ host, relay, workspace } = pair);
-  call = on("edge", workspace.owner);
+let host, relay, workspace, call, member;
+sharePair((pair) => {
+  ({ host, relay, workspace, call, member } = pair);
 });
-afterAll(() => pair[Symbol.asyncDispose]());
 
 const tokenFor = (role, more) => call("hooks_token_create", { role, ...more });
 
@@ -145,7 +140,7 @@ async function hostInputs() {
 
 test.each(Object.keys(NEEDS_GRANT))("without the grant %s exactly its commands are refused", async (missing) => {
   // A member of its own, since each leaves reviews open.
-  call = on("edge", workspace.as((await tokenFor("owner", { member: `without-${missing}` })).token));
+  call = await member(`without-${missing}`, "owner");
   // Straight into the spool: the command would raise the credential's revision, and void the reviews for that reason.
   const grant = (grants) => host.sql("spool.db", "UPDATE credentials SET grants = ?", JSON.stringify(grants));
   grant(ALL_GRANTS.split(","));

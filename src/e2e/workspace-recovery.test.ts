@@ -1,20 +1,12 @@
-import { afterAll, beforeAll, describe, expect, setDefaultTimeout, test } from "bun:test";
-import { ALL_GRANTS, codeOf, line, startPair } from "./support/fleet.ts";
-import { on, planAndApply, SUBJECTS } from "./support/reviews.ts";
+import { describe, expect, test } from "bun:test";
+import { ALL_GRANTS, codeOf, line, sharePair } from "./support/fleet.ts";
+import { planAndApply, SUBJECTS } from "./support/reviews.ts";
 import { until } from "./support/until.ts";
 
-setDefaultTimeout(120_000);
-
-let pair, host, relay, workspace, call;
-beforeAll(async () => {
-  pair = await startPair();
-  ({ host, relay, workspace } = pair);
-  call = on("edge", workspace.owner);
+let host, relay, workspace, call, member;
+sharePair((pair) => {
+  ({ host, relay, workspace, call, member } = pair);
 });
-afterAll(() => pair[Symbol.asyncDispose]());
-
-const member = async (name, role = "operator") =>
-  on("edge", workspace.as((await call("hooks_token_create", { role, member: name })).token));
 
 /** Moves a review's deadline into the past, on either side. */
 const expireOnHost = (id) =>

@@ -1,8 +1,10 @@
 // Hosts and workspaces for tests of the management API.
 import { Database } from "bun:sqlite";
+import { afterAll, beforeAll, setDefaultTimeout } from "bun:test";
 import { randomUUID } from "node:crypto";
 import { GITHUB_TOKEN, startGithub } from "./github.ts";
 import { startRelay } from "./relay.ts";
+import { on } from "./reviews.ts";
 import { BASE, httpDestination, makeHome, webhook } from "./rig.ts";
 import { startSink } from "./sink.ts";
 import { until } from "./until.ts";
@@ -121,5 +123,19 @@ export async function startPair() {
   const credential = await line(host, "credential", "create", "hq", "--grant", ALL_GRANTS);
   const workspace = stack.use(await startWorkspace({ edge: { url: relay.url, credential } }));
   const parts = stack.move();
-  return { host, relay, workspace, [Symbol.asyncDispose]: () => parts.disposeAsync() };
+  /** Commands on `edge`, as a member who is made if need be. */
+  const member = async (name, role = "operator") =>
+    on("edge", workspace.as((await workspace.owner("hooks_token_create", { role, member: name })).token));
+  return { host, relay, workspace, member, [Symbol.asyncDispose]: () => parts.disposeAsync() };
+}
+
+/** One pair for all of a file's tests. `onStarted` gets it, with `call` for the owner's commands on `edge`. */
+export function sharePair(onStarted) {
+  let pair;
+  setDefaultTimeout(120_000);
+  beforeAll(async () => {
+    pair = await startPair();
+    onStarted({ ...pair, call: on("edge", pair.workspace.owner) });
+  });
+  afterAll(() => pair[Symbol.asyncDispose]());
 }
