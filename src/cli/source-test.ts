@@ -58,8 +58,9 @@ export default command({
     request: { type: "string", required: true, valueHint: "FILE", description: "a capture, verified as at its # now" },
   },
   async run(args) {
-    const { instance, source } = findSource(await readSnapshot(args), args.instance);
+    // First, since root reads with its own rights only until it has read the config.
     const capture = loadCapture(resolve(args.request));
+    const { instance, source } = findSource(await readSnapshot(args), args.instance);
     const { notes, misfit } = capture;
     const examined = await examineCapture(instance, source, capture);
     const found = describe(examined);

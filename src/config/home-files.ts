@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { HookspoolError } from "../support/errors.ts";
 import { isWithin, realPath } from "../support/paths.ts";
 import { leaveRoot, otherOwnerOf, workInHome } from "../support/sudo.ts";
+import { readText } from "../support/text.ts";
 import type { Home } from "./snapshot.ts";
 
 /** What root makes under sudo must belong to the home's owner, or the service could not read it. */
@@ -20,6 +21,14 @@ export function enterHome(home: Home, database: string): void {
   const dir = realPath(dirname(database));
   const isOwners = isWithin(realPath(home.dir), dir) || otherOwnerOf(dir)?.uid === owner.uid;
   if (!isOwners || lstatSync(database, { throwIfNoEntry: false })?.isSymbolicLink()) leaveRoot();
+}
+
+/** Root reads with its own rights only a config that is in a folder of its own, and nothing after it. */
+export function readConfigFile({ dir, configFile }: Home): string {
+  if (otherOwnerOf(dirname(configFile))) workInHome(dir);
+  const text = readText(configFile);
+  workInHome(dir);
+  return text;
 }
 
 export function makeHomeDir(dir: string, home: Home): void {

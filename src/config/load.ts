@@ -4,10 +4,10 @@ import { openRegistry, type Registry } from "../registry/registry.ts";
 import { EXIT, errorCode, HookspoolError } from "../support/errors.ts";
 import { formatProblem } from "../support/problems.ts";
 import { findFaults } from "../support/shape.ts";
-import { asList, readText } from "../support/text.ts";
+import { asList } from "../support/text.ts";
 import { parseToml } from "../support/toml-file.ts";
 import { collectFindings, type Finding, type Gravity } from "./findings.ts";
-import { enterHome } from "./home-files.ts";
+import { enterHome, readConfigFile } from "./home-files.ts";
 import { readGithubSetup, readHosts } from "./hosts.ts";
 import type { Surroundings } from "./instances/instance.ts";
 import { readInstances } from "./instances/instances.ts";
@@ -77,16 +77,19 @@ async function readSections(registry: Registry, around: Surroundings): Promise<S
   };
 }
 
-export function readConfigText({ configFile }: Home): string {
+export function readConfigText(home: Home): string {
+  const { configFile } = home;
   try {
-    return readText(configFile);
+    return readConfigFile(home);
   } catch (error) {
     const isMissing = errorCode(error) === "ENOENT";
     throw new HookspoolError("config_unreadable", {
       message: isMissing
         ? `There is no config at ${configFile}.`
         : `${configFile} cannot be read (${errorCode(error)}).`,
-      fix: isMissing ? "Create one with `hookspool init`, or name yours with --home or --config." : undefined,
+      fix: isMissing
+        ? "Create one with `hookspool init`, or name yours with --home or --config."
+        : "Make it a file that the user who runs hookspool may read.",
       exitCode: EXIT.usage,
     });
   }

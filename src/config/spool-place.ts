@@ -3,8 +3,8 @@ import { dirname, join, resolve } from "node:path";
 import type { Place, PostgresPlace } from "../spool/database.ts";
 import { usageError } from "../support/errors.ts";
 import { findFaults } from "../support/shape.ts";
-import { readText } from "../support/text.ts";
 import { parseToml } from "../support/toml-file.ts";
+import { readConfigFile } from "./home-files.ts";
 import { ConfigFile } from "./schema.ts";
 import { readSecret, resolveSecrets } from "./secrets/read.ts";
 import type { SecretRef } from "./secrets/ref.ts";
@@ -20,7 +20,7 @@ export function readSpoolSetting({ dir, configFile }: Home, table: ConfigFile["s
 
 /** The setting alone, from a config that may be wrong in any other way. */
 export function peekSpoolSetting(home: Home): SpoolSetting {
-  const toml = parseToml(home.configFile, existsSync(home.configFile) ? readText(home.configFile) : "");
+  const toml = parseToml(home.configFile, existsSync(home.configFile) ? readConfigFile(home) : "");
   const table = "problem" in toml ? undefined : { spool: toml.data.spool ?? {} };
   if (table && findFaults(ConfigFile, table).length === 0) return readSpoolSetting(home, table.spool);
   const inHome = readSpoolSetting(home, undefined);

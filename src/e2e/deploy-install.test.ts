@@ -107,7 +107,7 @@ testAsRoot("it takes neither a folder that is in other use nor another user's ho
     code: 1,
     stderr: expect.stringContaining("not a hookspool home"),
   });
-  chownSync(root.path(HOME), 1234, 1234);
+  for (const path of [HOME, `${HOME}/config.toml`]) chownSync(root.path(path), 1234, 1234);
   expect(await root.install()).toMatchObject({ code: 1, stderr: expect.stringContaining("another user") });
   expect([statSync(root.path("srv")).uid, statSync(root.path(HOME)).uid]).toEqual([0, 1234]);
 });

@@ -1,8 +1,9 @@
 // What root does in a home that the service's user, and so any script, can change.
-import { expect, test } from "bun:test";
-import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { describe, expect, test } from "bun:test";
+import { chmodSync, copyFileSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { hasPrograms } from "./support/needs.ts";
-import { BINARY, makeHome, webhook } from "./support/rig.ts";
+import { startServer } from "./support/relay.ts";
+import { BINARY, DENO, makeHome, SECRET, signature, webhook } from "./support/rig.ts";
 import { until } from "./support/until.ts";
 
 const OWNER = 4321;
@@ -85,6 +86,73 @@ testAsRoot("neither a path in the config nor a symlink makes root write outside 
   expect((await home.cli("migrate")).code).toBe(1);
   expect(existsSync(roots.path("planted"))).toBe(false);
   expect(readFileSync(roots.path("precious"), "utf8")).toBe("as it was");
+});
+
+const ROOTS_WORDS = "words-for-root-alone";
+
+/** A file that root may read as its owner and by its group, in a folder that is open to all. */
+function rootsFile() {
+  const folder = rootsFolder();
+  chmodSync(folder.dir, 0o755);
+  folder.write("precious", ROOTS_WORDS, 0o640);
+  return Object.assign(folder, { file: folder.path("precious") });
+}
+
+// As under sudo, which gives root its own group.
+const IN_ROOTS_GROUP = ["setpriv", "--groups", "0"];
+
+describe.if(process.getuid() === 0 && hasPrograms("setpriv")).each([
+  ["Bun", BINARY],
+  ["Deno", DENO],
+])("on %s, a file that the home's owner may not read", (_, program) => {
+  const sudo = (home, args, input) => home.launch(args, { program, input, wrap: IN_ROOTS_GROUP }).ended;
+
+  test("is not copied into the home as a secret's old value", async () => {
+    await using roots = rootsFile();
+    await using home = makeHome(webhook("in", "").replace("secrets/rig", "secrets/link"), { program });
+    symlinkSync(roots.file, home.path("secrets/link"));
+    handOver(home);
+    const { stderr } = await sudo(home, ["secret", "set", "in", "--rotate"], "new");
+    expect(existsSync(home.path("secrets/link.previous"))).toBe(false);
+    expect(stderr).toContain("secrets/link cannot be read");
+  });
+
+  test("is not sent to a host as its credential, though the owner's own is", async () => {
+    const seen = [];
+    await using server = await startServer(({ headers }) => Response.json(seen.push(headers.authorization)));
+    await using roots = rootsFile();
+    await using home = makeHome("", { program });
+    handOver(home);
+    for (const file of [roots.file, "secrets/rig"]) {
+      home.configure(`[hosts.edge]\nurl = "${server.url}"\ncredential = { file = "${file}" }`);
+      await sudo(home, ["call", "hooks_connection_save", '{"name":"edge","provider":"edge"}']);
+      await sudo(home, ["call", "hooks_snapshot", '{"connection":"edge"}']);
+    }
+    expect(new Set(seen)).toEqual(new Set([`Bearer ${SECRET}`]));
+  });
+
+  test("is not read as the config, or as a bobbin's code", async () => {
+    await using roots = rootsFile();
+    await using home = await homeWithCode();
+    symlinkSync(roots.file, home.path("bobbins/acme/orders/link.ts"));
+    expect(await sudo(home, ["check"]).then(({ stdout, stderr }) => stdout + stderr)).toMatch(
+      /link.ts.*cannot be read/,
+    );
+    rmSync(home.path("config.toml"));
+    symlinkSync(roots.file, home.path("config.toml"));
+    expect((await sudo(home, ["check"])).stderr).toContain("config.toml cannot be read");
+  });
+});
+
+testAsRoot("root can read a file that it names itself, and a copy of a home in a closed folder", async () => {
+  await using roots = rootsFolder();
+  await using home = makeHome(webhook("in", ""), { program: BINARY });
+  handOver(home);
+  expect(Bun.spawnSync(["cp", "-a", home.dir, roots.path("copy")]).exitCode).toBe(0);
+  const body = '{"k":"a","id":"1"}';
+  roots.write("event.http", `POST /hooks/in HTTP/1.1\nX-Signature: ${signature(body)}\n\n${body}`);
+  const tried = await roots.json("source", "test", "in", "--request", "event.http", "--home", "copy");
+  expect(tried).toMatchObject({ key: "a" });
 });
 
 testAsRoot("with no code of the home's in use, root can back up to a folder of its own", async () => {

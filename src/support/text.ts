@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
+import { readAsHomeOwner } from "./sudo.ts";
 
-/** A text file as a string, less the byte order mark that some editors write. */
+/** A text file as a string, less the byte order mark that some editors write. Root reads it as the home's owner. */
 export function readText(path: string): string {
-  return new TextDecoder().decode(readFileSync(path));
+  return new TextDecoder().decode(readAsHomeOwner(path));
 }
 
 // Controls move a terminal's cursor or start a forged log line; the marks after them reorder what is shown.

@@ -1,7 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { unreadable } from "../../registry/files.ts";
 import { HEADER_NAME } from "../../registry/template/schema.ts";
 import { type Problem, problemsError } from "../../support/problems.ts";
+import { readAsHomeOwner } from "../../support/sudo.ts";
 import { type Notes, readNotes } from "./notes.ts";
 import { RawRequest } from "./raw-request.ts";
 
@@ -98,7 +99,7 @@ export function parseCapture(file: string, bytes: Uint8Array): Reading {
 
 export function readCapture(file: string): Reading {
   try {
-    if (statSync(file).size <= LARGEST_BYTES) return parseCapture(file, readFileSync(file));
+    if (statSync(file).size <= LARGEST_BYTES) return parseCapture(file, readAsHomeOwner(file));
     return { problems: [{ file, message: "It is over 256 MiB.", fix: "Cut the body down." }] };
   } catch (error) {
     return { problems: [{ ...unreadable(error, file), fix: "Name a capture that this user can read." }] };

@@ -4,6 +4,7 @@ import { workspaceOf } from "../../config/spool-place.ts";
 import type { Database } from "../../spool/database.ts";
 import type { Migration } from "../../spool/migrations.ts";
 import { openDatabase } from "../../spool/open.ts";
+import { workInHome } from "../../support/sudo.ts";
 import { SESSION_TABLES } from "../sessions/tables.ts";
 
 const TABLES = `
@@ -103,6 +104,8 @@ export async function openWorkspaceDatabase({
   home,
   spoolUrl,
 }: Pick<Snapshot, "home" | "spoolUrl">): Promise<Database> {
+  // The URL's file may be named by a running process's note, before any config has been read.
+  workInHome(home.dir);
   const place = workspaceOf(home, spoolUrl);
   if (typeof place === "string") enterHome(home, place);
   const db = await openDatabase(place, "migrate", WORKSPACE_MIGRATIONS);
