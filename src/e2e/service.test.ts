@@ -34,6 +34,18 @@ test("an intake and a command wake a dispatcher in another process, and a second
   for (const command of ["dispatch", "run"]) expect((await home.cli(command)).code).toBe(3);
 });
 
+test("a dispatcher whose wake-up file is deleted still hears of other processes' commits", async () => {
+  await using sink = startSink();
+  await using home = makeHome(webhook("in") + httpDestination("app", sink.url));
+  const [intake] = [await home.start("intake"), await home.start("dispatch")];
+  for (const count of [1, 2, 3]) {
+    await intake.post("in");
+    await sink.waitForEvents(count);
+    if (count === 1) rmSync(home.path("spool.db-wake"), { force: true });
+  }
+  expect(sink.events()).toHaveLength(3);
+});
+
 test("on SIGTERM the intake keeps answering while a script finishes, and its result is recorded", async () => {
   await using home = makeHome(
     webhook("in", toScript) + script("job", "cat >> seen; echo >> seen; until [ -e go ]; do sleep 0.02; done"),

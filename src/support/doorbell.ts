@@ -1,4 +1,8 @@
-import { closeSync, openSync, utimesSync, watch } from "node:fs";
+import { closeSync, openSync, statSync, utimesSync, watch } from "node:fs";
+import { asHomeOwner } from "./sudo.ts";
+
+/** Long enough that whoever is deleting the whole folder does not find a new file in it. */
+const REMAKE_AFTER_MS = 1000;
 
 function touch(file: string): void {
   try {
@@ -6,8 +10,52 @@ function touch(file: string): void {
     const now = new Date();
     utimesSync(file, now, now);
   } catch {
-    // Nobody has ever listened here, and a listener catches up by itself as it starts.
+    // Nobody is listening here, and a listener catches up by itself once it has made the file.
   }
+}
+
+function inodeOf(file: string): number | undefined {
+  try {
+    return statSync(file).ino;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A watch follows the file and not its name, so one that is deleted, moved or replaced is made and watched anew.
+ * Watching the folder instead would hear every write to the database beside it. Returns the function that stops this.
+ */
+function watchName(file: string, onRing: () => void): () => void {
+  let stop: () => void;
+
+  function begin(): void {
+    asHomeOwner(() => closeSync(openSync(file, "a", 0o600)));
+    const inode = inodeOf(file);
+    const watcher = watch(file, (event) => {
+      if (event === "change" && inodeOf(file) === inode) return onRing();
+      stop();
+      beginLater();
+    });
+    stop = () => watcher.close();
+  }
+
+  function beginLater(): void {
+    const timer = setTimeout(() => {
+      try {
+        begin();
+      } catch {
+        // Its folder is gone too, or the disk is full.
+        return beginLater();
+      }
+      // For any ring that was missed meanwhile.
+      onRing();
+    }, REMAKE_AFTER_MS);
+    stop = () => clearTimeout(timer);
+  }
+
+  begin();
+  return () => stop();
 }
 
 /** Wakes a listener: by a call when it is in this process, else by touching a file that it watches. */
@@ -17,12 +65,11 @@ export function createDoorbell(file: string) {
     ring: () => (listener ? listener() : touch(file)),
     /** Returns the function that stops listening. */
     listen(onRing: () => void): () => void {
-      closeSync(openSync(file, "a", 0o600));
-      const watcher = watch(file, onRing);
+      const stop = watchName(file, onRing);
       listener = onRing;
       return () => {
         listener = undefined;
-        watcher.close();
+        stop();
       };
     },
   };
