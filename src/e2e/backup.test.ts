@@ -115,7 +115,7 @@ test.skipIf(process.getuid() !== 0)(
   async () => {
     await using home = makeHome(config());
     const own = readdirSync(home.dir, { recursive: true });
-    chownSync(home.dir, 4321, 4321);
+    for (const name of ["", ...own]) chownSync(home.path(name), 4321, 4321);
     expect(await home.json("migrate")).toMatchObject({ previous_format: null });
     await home.json("restore", (await home.json("backup")).file);
     await home.json("list");
