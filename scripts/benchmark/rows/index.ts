@@ -1,3 +1,4 @@
+import { growth } from "../growth/row.ts";
 import { backlog } from "./backlog.ts";
 import { delivery } from "./delivery.ts";
 import { disk } from "./disk.ts";
@@ -25,4 +26,5 @@ export const ROWS: Row[] = [
   prune,
   forged,
   start,
+  growth,
 ];

@@ -1,5 +1,5 @@
 /** Puts the bobbin `acme.feed` in a home. `tables` follows the manifest's opening keys. */
-export function writeBobbin(home, tables, code) {
+export function writeBobbin(home: { write(file: string, text: string): void }, tables: string, code: object) {
   const files = {
     "bobbin.toml": `name = "acme.feed"\nversion = "1"\nsummary = "A feed"\nprivate = true\n${tables}\n[outputs.entry]\ndescription = "an entry"\n`,
     "AGENTS.md":

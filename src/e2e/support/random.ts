@@ -1,5 +1,5 @@
 /** A seeded generator of numbers in [0, 1), so that a failing run can be repeated. */
-export function seededRandom(seed) {
+export function seededRandom(seed: number) {
   let state = seed >>> 0;
   return () => {
     state = (state + 0x6d2b79f5) >>> 0;

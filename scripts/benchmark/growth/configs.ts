@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "smol-toml";
+import { homeOf, startHookspool } from "../contenders/hookspool.ts";
+import { hookUrl } from "../harness/ports.ts";
+import type { Stage } from "../harness/stage.ts";
+import { onePayload } from "../load/payloads.ts";
+import { deliver } from "../load/request.ts";
+import { startSink } from "../load/sink.ts";
+import { type Feature, times } from "./feature.ts";
+import { instanceOf, orderInstance, timeCommand, writeInHome } from "./home.ts";
+
+/** Instances of a code bobbin and two templates by turns, each with a route and a destination of its own. */
+function manyInstances(count: number, url: string) {
+  const kinds = [orderInstance(), instanceOf("github.repo"), instanceOf("stripe.events")];
+  const each = <Table>(make: (name: string, index: number) => Table) =>
+    Object.fromEntries(times(count, (index) => [`team-${index}`, make(`team-${index}`, index)]));
+  return {
+    bobbins: each((name, index) => ({ ...kinds[index % kinds.length], outputs: { "*": name } })),
+    destinations: each(() => ({ type: "http", url, secret: { file: "secret" } })),
+    routes: Object.values(
+      each((name) => ({ source: name, destination: name, filter: { severities: { include: ["error"] } } })),
+    ),
+  };
+}
+
+/** Adds one instance to a running service's config, which must then deliver. */
+async function timeReload(stage: Stage, instances: number) {
+  const sink = startSink(stage);
+  const { port } = await startHookspool(stage, "run", manyInstances(instances, sink.url));
+  const added = stringify({
+    bobbins: { added: instanceOf("github.repo", { outputs: { "*": "team-0" }, span: "immediate" }) },
+  });
+  writeInHome(stage, "config.toml", `${readFileSync(join(homeOf(stage), "config.toml"), "utf8")}\n${added}`);
+  const { reading } = await timeCommand(stage, ["reload"]);
+  await sink.arrivals([await deliver(hookUrl(port, "added"), onePayload())]);
+  return { ms: reading.ms };
+}
+
+export const CONFIGS: Feature[] = [{ name: "reload", size: 50, unit: "instances", run: timeReload }];
