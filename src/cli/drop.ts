@@ -27,7 +27,11 @@ export default command({
       throw usageError("Only waiting and dead batches can be dropped.", "`hookspool prune` deletes history.");
 
     await using host = await openHost(args, args["dry-run"] ? "read" : "write");
-    const chosen = await (isNamed ? chooseNamed(host, ids, AT_REST) : selectBatches(host.spool, { ...search, states }));
+    // From the back, or a running dispatcher would send each batch as the one before it went.
+    const choice = { direction: "falling" } as const;
+    const chosen = await (isNamed
+      ? chooseNamed(host, ids, AT_REST, choice)
+      : selectBatches(host.spool, { ...search, states }, choice));
     const matches = tallyBatches(chosen);
     const report = { dry_run: Boolean(args["dry-run"]), matched: chosen.length, matches, dropped: 0, events: 0 };
     if (args["dry-run"] || chosen.length === 0) {
@@ -39,8 +43,7 @@ export default command({
     if (!isNamed)
       await confirm(args, previewTable(matches), `Drop ${batchCount(chosen.length)}, with every event in them?`);
 
-    // From the back, or a running dispatcher would send each batch as the one before it went.
-    await inSlices(host.snapshot.home, chosen.reverse(), async (slice) => {
+    await inSlices(host.snapshot.home, chosen, async (slice) => {
       const dropped = new Set(await host.spool.dropBatches(slice, host.clock.nowMs(), true));
       report.dropped += dropped.size;
       for (const { id, count } of slice) if (dropped.has(id)) report.events += count;

@@ -1,6 +1,8 @@
+import { type Listed, only } from "../manage/compact-list.ts";
 import type { Host } from "../manage/host.ts";
+import { findOvertaken } from "../manage/overtaken.ts";
 import { type Replayed, replaySlice, selectForReplay, wayOf } from "../manage/replay.ts";
-import { type Chosen, findOvertaken } from "../manage/selection.ts";
+import type { Chosen } from "../manage/selection.ts";
 import type { Search } from "../spool/looking/search.ts";
 import { EXIT } from "../support/errors.ts";
 import { plural } from "../support/text.ts";
@@ -8,10 +10,10 @@ import { batchCount, waitText } from "./common/batch-text.ts";
 import { type BulkOptions, chooseNamed, confirm, inSlices, previewTable, tallyBatches } from "./common/bulk.ts";
 import { show } from "./common/output.ts";
 
-async function preview(host: Host, chosen: Chosen[]) {
+async function preview(host: Host, chosen: Listed<Chosen>) {
   const overtaken = await findOvertaken(
     host.spool,
-    chosen.filter((batch) => wayOf(batch) === "inPlace"),
+    only(chosen, (batch) => wayOf(batch) === "inPlace"),
   );
   const matches = tallyBatches(chosen);
   const warning = `Out of order: ${batchCount(overtaken.length)} will arrive after newer events of the same key.`;
@@ -57,7 +59,7 @@ export async function replayNamed(host: Host, ids: number[], args: BulkOptions):
     show(args, { dry_run: true, ...facts }, () => previewLines);
     return 0;
   }
-  const isOvertaken = ({ id }: Replayed) => overtaken.some((batch) => batch.id === id);
+  const overtakenIds = new Set(Array.from(overtaken, ({ id }) => id));
   const results: Replayed[] = [];
   await inSlices(host.snapshot.home, chosen, async (slice) => void results.push(...(await replaySlice(host, slice))));
 
@@ -65,13 +67,13 @@ export async function replayNamed(host: Host, ids: number[], args: BulkOptions):
   for (const replayed of results) {
     lines.push(resultText(replayed));
     if (replayed.result !== "replayed") continue;
-    if (isOvertaken(replayed)) lines.push("  Out of order: newer events of its key went first.");
+    if (overtakenIds.has(replayed.id)) lines.push("  Out of order: newer events of its key went first.");
     lines.push(...(await obstacles(host, replayed.id)));
   }
   const described = results.map((replayed) => ({
     id: replayed.id,
     result: replayed.result,
-    out_of_order: isOvertaken(replayed),
+    out_of_order: overtakenIds.has(replayed.id),
     event_ids: "eventIds" in replayed ? replayed.eventIds : undefined,
     batch_ids: "batchIds" in replayed ? replayed.batchIds : undefined,
     duplicates: "duplicates" in replayed ? replayed.duplicates : undefined,

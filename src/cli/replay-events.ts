@@ -1,4 +1,5 @@
 import { eventsSoFar } from "../manage/browse.ts";
+import { CompactList, type Listed, only } from "../manage/compact-list.ts";
 import type { Host } from "../manage/host.ts";
 import { type Rerouted, reroute } from "../manage/reroute.ts";
 import type { EventSummary } from "../spool/looking/events.ts";
@@ -13,19 +14,17 @@ import { show } from "./common/output.ts";
 
 type Options = BulkOptions & { to?: string };
 
-function tally(rerouted: Rerouted[]) {
-  const groups = Map.groupBy(rerouted, ({ source, targets, stays }) => {
-    const goes = stays ? `nowhere: ${stayingText(stays)}` : targets.map(({ destination }) => destination).join(", ");
-    return `${source}\n${goes}`;
-  });
-  return [...groups].map(([name, { length }]) => {
-    const [source = "", to = ""] = name.split("\n");
-    return { source, events: length, to };
-  });
+function tally(rerouted: Iterable<Rerouted>) {
+  const rows = new Map<string, { source: string; events: number; to: string }>();
+  for (const { source, targets, stays } of rerouted) {
+    const to = stays ? `nowhere: ${stayingText(stays)}` : targets.map(({ destination }) => destination).join(", ");
+    rows.getOrInsert(`${source}\n${to}`, { source, events: 0, to }).events += 1;
+  }
+  return [...rows.values()];
 }
 
-async function send(host: Host, rerouted: Rerouted[], args: Options): Promise<number> {
-  const going = rerouted.filter(({ stays }) => !stays);
+async function send(host: Host, rerouted: Listed<Rerouted>, args: Options): Promise<number> {
+  const going = only(rerouted, ({ stays }) => !stays);
   const matches = tally(rerouted);
   const table = rerouted.length > 0 ? previewTable(matches) : ["No recorded events match."];
   const report = { dry_run: Boolean(args["dry-run"]), matched: rerouted.length, matches, replayed: 0, batches: 0 };
@@ -47,8 +46,10 @@ async function send(host: Host, rerouted: Rerouted[], args: Options): Promise<nu
 }
 
 export async function replayRecorded(host: Host, search: Search, args: Options): Promise<number> {
-  const rerouted: Rerouted[] = [];
-  for await (const events of eventsSoFar(host.spool, search)) rerouted.push(...(await reroute(host, events, args.to)));
+  const rerouted = new CompactList<Rerouted>("eventId", "bytes");
+  for await (const events of eventsSoFar(host.spool, search)) {
+    for (const event of await reroute(host, events, args.to)) rerouted.push(event);
+  }
   return send(host, rerouted, args);
 }
 

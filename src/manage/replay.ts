@@ -1,8 +1,9 @@
 import { isJob } from "../health/find-delivery.ts";
-import { isResolved } from "../spool/looking/batches.ts";
+import { type BatchSummary, isResolved } from "../spool/looking/batches.ts";
 import type { Search } from "../spool/looking/search.ts";
 import { QUARANTINE } from "../spool/records.ts";
 import type { Reclassified } from "../spool/repair/quarantine.ts";
+import type { Listed } from "./compact-list.ts";
 import type { Host } from "./host.ts";
 import { reclassify } from "./reclassify.ts";
 import { reroute } from "./reroute.ts";
@@ -20,18 +21,19 @@ export type Replayed = { id: number } & (
   | { result: "quarantined"; cause: string }
 );
 
-export function wayOf({ state, group: { destination } }: Chosen): "quarantine" | "journal" | "inPlace" {
+export function wayOf({ state, destination }: Chosen): "quarantine" | "journal" | "inPlace" {
   if (destination === QUARANTINE) return "quarantine";
   return state === "delivered" && isJob(destination) ? "journal" : "inPlace";
 }
 
 /** The batches that a replay by filter takes. One that an operator has resolved goes only when named by its id. */
-export function selectForReplay({ spool }: Host, search: Search): Promise<Chosen[]> {
-  return selectBatches(spool, search, (batch) => {
+export function selectForReplay({ spool }: Host, search: Search): Promise<Listed<Chosen>> {
+  const keep = (batch: BatchSummary) => {
     // What a job emitted is in batches of its own, so taking its journal as well would send that twice.
     const isJournal = batch.state === "delivered" && isJob(batch.destination);
     return !isResolved(batch) && (!isJournal || search.destination !== undefined);
-  });
+  };
+  return selectBatches(spool, search, { keep });
 }
 
 /** Running the job again would call its API with a cursor that has moved on, and emit something else or nothing. */

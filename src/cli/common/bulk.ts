@@ -2,8 +2,9 @@ import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ArgsDef } from "citty";
 import type { Home } from "../../config/snapshot.ts";
+import type { Listed } from "../../manage/compact-list.ts";
 import type { Host } from "../../manage/host.ts";
-import { type Chosen, choose, inSequence } from "../../manage/selection.ts";
+import { type Choice, type Chosen, inSequence } from "../../manage/selection.ts";
 import { findRunning } from "../../service/presence.ts";
 import type { BatchState } from "../../spool/records.ts";
 import { requireState } from "../../spool/repair/target.ts";
@@ -18,13 +19,12 @@ export const BULK_ARGS = {
 } as const satisfies ArgsDef;
 
 /** The chosen batches, added up by source, destination and state. */
-export function tallyBatches(chosen: Chosen[]) {
+export function tallyBatches(chosen: Iterable<Chosen>) {
   const rows = new Map<
     string,
     { source: string; destination: string; state: string; batches: number; events: number }
   >();
-  for (const { group, state, count } of chosen) {
-    const { source, destination } = group;
+  for (const { source, destination, state, count } of chosen) {
     const name = `${source}\n${destination}\n${state}`;
     const row = rows.get(name) ?? { source, destination, state, batches: 0, events: 0 };
     row.batches += 1;
@@ -74,7 +74,7 @@ const BAR_WIDTH = 30;
 /** Works through a list in short transactions, under a progress bar. */
 export async function inSlices<Item extends { count?: number; bytes: number }>(
   home: Home,
-  items: Item[],
+  items: Listed<Item>,
   work: (slice: Item[]) => Promise<void>,
 ): Promise<void> {
   const rest = await createRest(home);
@@ -92,8 +92,8 @@ export async function inSlices<Item extends { count?: number; bytes: number }>(
 export type BulkOptions = CommonArgs & { "dry-run"?: boolean; yes?: boolean };
 
 /** The batches of the given ids in the order of their events, provided that every one is in an `allowed` state. */
-export async function chooseNamed({ spool }: Host, ids: number[], allowed: BatchState[]): Promise<Chosen[]> {
+export async function chooseNamed({ spool }: Host, ids: number[], allowed: BatchState[], choice?: Choice) {
   const distinct = [...new Set(ids)];
   const found = await spool.findBatches(distinct);
-  return choose(distinct.map((id, index) => requireState(id, found[index], allowed))).sort(inSequence);
+  return inSequence([distinct.map((id, index) => requireState(id, found[index], allowed))], choice);
 }

@@ -62,7 +62,7 @@ export async function replayJournal(given: Instance, kind: ChildJob["kind"], emi
   ]);
   await deliverAll(host, plan);
   const first = arrived.splice(0).sort();
-  await replaySlice(host, await selectBatches(spool, { destination }));
+  await replaySlice(host, [...(await selectBatches(spool, { destination }))]);
   await deliverAll(host, plan);
   return { runs, first, replayed: arrived.sort() };
 }
