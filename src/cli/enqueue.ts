@@ -6,10 +6,30 @@ import { eventFromEmit } from "../routing/emits.ts";
 import { errorMessage, HookspoolError, usageError } from "../support/errors.ts";
 import { command, readPairs } from "./common/command.ts";
 import { openHome } from "./common/home.ts";
-import { readStdin } from "./common/input.ts";
 import { show } from "./common/output.ts";
 
-const LARGEST_INPUT_CHARS = 64 * 1024 * 1024;
+const LARGEST_INPUT_BYTES = 64 * 1024 * 1024;
+const UTF8 = new TextDecoder();
+
+async function readInput(): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    bytes += chunk.length;
+    if (bytes > LARGEST_INPUT_BYTES) throw usageError("The input is over 64 MiB.", "Enqueue it in parts.");
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** One at a time: as one text, a single character past Latin-1 would double the size of it all. */
+function* linesOf(input: Buffer): Generator<string> {
+  for (let start = 0; start < input.length; ) {
+    const end = input.indexOf("\n", start) + 1 || input.length;
+    yield UTF8.decode(input.subarray(start, end));
+    start = end;
+  }
+}
 
 function readPayload(text: string): Emit {
   try {
@@ -55,34 +75,37 @@ export default command({
   },
   async run(args, repeated) {
     await using home = await openHome(args, "write");
-    const input = args.payload ?? (await readStdin());
-    if (input.length > LARGEST_INPUT_CHARS) throw usageError("The input is over 64 MiB.", "Enqueue it in parts.");
+    const input = args.payload === undefined ? await readInput() : Buffer.from(args.payload);
     const attrs = Object.fromEntries(readPairs("attr", repeated("attr")));
     const nowMs = Date.now();
+    // Read once, since each look at `args` spells its name in every case.
+    const { key, source: usualSource, destination: usualDestination, severity, title } = args;
+    const defaults = { eventType: args["event-type"], dedupId: args["dedup-id"], severity, title };
 
     function toEvent(emit: Emit) {
-      const destination = emit.destination ?? args.destination;
-      const source = emit.source ?? args.source ?? (destination && "enqueue");
+      const destination = emit.destination ?? usualDestination;
+      const source = emit.source ?? usualSource ?? (destination && "enqueue");
       if (!source) throw usageError("Say where it goes.", "Give --source, --destination, or both.");
-      const defaults = {
-        key: args.key ?? source,
-        eventType: args["event-type"],
-        dedupId: args["dedup-id"],
-        severity: args.severity,
-        title: args.title,
-      };
       const given = Object.fromEntries(Object.entries(emit).filter(([, value]) => value !== undefined));
       return eventFromEmit(
         home.snapshot,
-        { ...defaults, ...given, payload: emit.payload, source, destination, attrs: { ...attrs, ...emit.attrs } },
+        {
+          key: key ?? source,
+          ...defaults,
+          ...given,
+          payload: emit.payload,
+          source,
+          destination,
+          attrs: { ...attrs, ...emit.attrs },
+        },
         nowMs,
       );
     }
 
     const readLine = (line: string) => toEvent(isEnqueueLine(line) ? parseEnqueueLine(line) : parseEmit(line));
     const events = args.lines
-      ? input.split("\n").flatMap((line, index) => (line.trim() ? [atLine(index + 1, () => readLine(line))] : []))
-      : [toEvent(readPayload(input))];
+      ? [...linesOf(input).flatMap((line, index) => (line.trim() ? [atLine(index + 1, () => readLine(line))] : []))]
+      : [toEvent(readPayload(UTF8.decode(input)))];
     const receipts = (await home.spool.commit(events)).map(({ status, eventId }) => ({ status, event_id: eventId }));
     show(args, args.lines ? receipts : receipts[0], () =>
       args.lines

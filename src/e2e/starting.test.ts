@@ -93,6 +93,10 @@ test("enqueue --lines stores all of its lines or none", async () => {
     code: 2,
     stderr: expect.stringContaining("Line 4"),
   });
+  expect(await enqueue(good + " ".repeat(2 ** 26))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("64 MiB"),
+  });
   expect((await enqueue(good)).stdout).toBe("1 queued\n1 duplicate\n");
 });
 
