@@ -1,7 +1,7 @@
-import { type Listed, only } from "../manage/compact-list.ts";
+import type { Listed } from "../manage/compact-list.ts";
 import type { Host } from "../manage/host.ts";
 import { findOvertaken } from "../manage/overtaken.ts";
-import { type Replayed, replaySlice, selectForReplay, wayOf } from "../manage/replay.ts";
+import { type Replayed, replaySlice, selectForReplay } from "../manage/replay.ts";
 import type { Chosen } from "../manage/selection.ts";
 import type { Search } from "../spool/looking/search.ts";
 import { EXIT } from "../support/errors.ts";
@@ -11,10 +11,7 @@ import { type BulkOptions, chooseNamed, confirm, inSlices, previewTable, tallyBa
 import { show } from "./common/output.ts";
 
 async function preview(host: Host, chosen: Listed<Chosen>) {
-  const overtaken = await findOvertaken(
-    host.spool,
-    only(chosen, (batch) => wayOf(batch) === "inPlace"),
-  );
+  const overtaken = await findOvertaken(host.spool, chosen);
   const matches = tallyBatches(chosen);
   const warning = `Out of order: ${batchCount(overtaken.length)} will arrive after newer events of the same key.`;
   return {

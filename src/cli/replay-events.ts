@@ -1,5 +1,5 @@
 import { eventsSoFar } from "../manage/browse.ts";
-import { CompactList, type Listed, only } from "../manage/compact-list.ts";
+import { type Listed, only, openCompactList } from "../manage/compact-list.ts";
 import type { Host } from "../manage/host.ts";
 import { type Rerouted, reroute } from "../manage/reroute.ts";
 import type { EventSummary } from "../spool/looking/events.ts";
@@ -46,9 +46,9 @@ async function send(host: Host, rerouted: Listed<Rerouted>, args: Options): Prom
 }
 
 export async function replayRecorded(host: Host, search: Search, args: Options): Promise<number> {
-  const rerouted = new CompactList<Rerouted>("eventId", "bytes");
+  const rerouted = await openCompactList<Rerouted>({ orderBy: ["eventId"], numbers: ["bytes"] });
   for await (const events of eventsSoFar(host.spool, search)) {
-    for (const event of await reroute(host, events, args.to)) rerouted.push(event);
+    for (const event of await reroute(host, events, args.to)) rerouted.add(event);
   }
   return send(host, rerouted, args);
 }

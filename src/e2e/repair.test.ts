@@ -101,6 +101,16 @@ test("a bulk replay previews, asks, and then reaches a running dispatcher in seq
   expect(await home.json("drop", "--state", "dead", "--yes")).toMatchObject({ dropped: 1 });
 });
 
+test("a replay is out of order only behind its own key's delivered batches that are not replayed too", async () => {
+  await using home = makeHome(webhook("in") + httpDestination("app", "http://127.0.0.1:9/"));
+  await fillSpool(home.spool, { events: 6, keys: 3, state: "dead" });
+  await fillSpool(home.spool, { events: 2, keys: 2, state: "delivered" });
+  await fillSpool(home.spool, { events: 3, keys: 3, state: "dead" });
+  const preview = (states) => home.json("replay", "--state", states, "--dry-run");
+  expect(await preview("dead")).toMatchObject({ matched: 9, out_of_order: 4 });
+  expect(await preview("dead,delivered")).toMatchObject({ matched: 11, out_of_order: 0 });
+});
+
 test("recorded events are routed under today's config, or to a named destination", async () => {
   await using sink = startSink();
   const config = (outputs) => webhook("in", outputs) + httpDestination("app", sink.url);

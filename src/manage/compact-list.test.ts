@@ -1,19 +1,22 @@
 import { expect, test } from "bun:test";
-import { CompactList, only } from "./compact-list.ts";
+import { only, openCompactList } from "./compact-list.ts";
 
-test("a compact list gives back its items, past a chunk's end and past 2^32, as they came or in order", () => {
-  const items = Array.from({ length: 5000 }, (_, index) => ({
+test("a compact list gives back its items in either order, across pages and past 2^32", async () => {
+  const items = Array.from({ length: 2100 }, (_, index) => ({
     id: 2 ** 52 - index,
-    place: (index * 7919) % 1000,
+    place: (index * 7907) % 700,
+    bytes: index,
     targets: [{ name: `to-${index % 3}` }],
   }));
-  const list = new CompactList<(typeof items)[0]>("id", "place");
-  for (const item of items) list.push(item);
+  async function listed(direction) {
+    const list = await openCompactList({ orderBy: ["place", "id"], direction, numbers: ["bytes"] });
+    for (const item of items) list.add(item);
+    return list;
+  }
   const rising = items.toSorted((a, b) => a.place - b.place || a.id - b.id);
 
-  expect([...list]).toEqual(items);
-  expect([...list.sortedBy("place", "id", "rising")]).toEqual(rising);
-  expect([...list.sortedBy("place", "id", "falling")]).toEqual(rising.toReversed());
-  const firsts = only(list, ({ place }) => place === 0);
-  expect([firsts.length, [...firsts], [...firsts]]).toEqual([5, ...Array(2).fill(items.filter(({ place }) => !place))]);
+  expect([...(await listed("rising"))]).toEqual(rising);
+  expect([...(await listed("falling"))]).toEqual(rising.toReversed());
+  const firsts = only(await listed("rising"), ({ place }) => place === 0);
+  expect([firsts.length, [...firsts]]).toEqual([3, rising.slice(0, 3)]);
 });

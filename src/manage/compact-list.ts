@@ -1,74 +1,65 @@
-type NumberField<Item> = { [Field in keyof Item]-?: Item[Field] extends number ? Field : never }[keyof Item];
+import { openScratchTables } from "./scratch.ts";
+
+type NumberField<Item> = { [Field in keyof Item]-?: Item[Field] extends number ? Field : never }[keyof Item] & string;
 
 /** An array will do where there are few. */
 export type Listed<Item> = Iterable<Item> & { readonly length: number };
+
+export type Direction = "rising" | "falling";
+
+interface Layout<Item> {
+  /** Whole numbers that set the order, and together tell any two items apart. */
+  orderBy: NumberField<Item>[];
+  direction?: Direction;
+  /** The other numbers that differ from item to item. */
+  numbers: NumberField<Item>[];
+}
+
+const PAGE_ROWS = 1000;
+
+/**
+ * A sorted list of plain items, of which a small machine can hold a million. The fields that the layout does not name
+ * must be JSON, and are kept once for all the items that have the same.
+ */
+export async function openCompactList<Item extends object>({ orderBy, direction, numbers }: Layout<Item>) {
+  const fields = [...orderBy, ...numbers];
+  const marks = (list: string[]) => list.map(() => "?");
+  const table = await openScratchTables(`CREATE TABLE items (${fields}, rest, PRIMARY KEY (${orderBy})) WITHOUT ROWID`);
+  const insert = table.prepare(`INSERT INTO items VALUES (${marks(fields)}, ?)`);
+  const [beyond, order, start] =
+    direction === "falling" ? ["<", "DESC", Number.MAX_SAFE_INTEGER] : [">", "ASC", Number.MIN_SAFE_INTEGER];
+  const readPage = table.prepare(`
+    SELECT * FROM items WHERE (${orderBy}) ${beyond} (${marks(orderBy)})
+    ORDER BY ${orderBy.map((field) => `${field} ${order}`)} LIMIT ${PAGE_ROWS}`);
+  const rests: Item[] = [];
+  const restNumbers = new Map<string, number>();
+
+  return {
+    length: 0,
+    add(item: Item): void {
+      const rest = { ...item };
+      for (const field of fields) rest[field] = 0 as never;
+      const restNumber = restNumbers.getOrInsertComputed(JSON.stringify(rest), () => rests.push(rest) - 1);
+      insert.run(...fields.map((field) => item[field] as number), restNumber);
+      this.length += 1;
+    },
+    *[Symbol.iterator](): Generator<Item> {
+      let last: Record<string, number> | undefined;
+      do {
+        const rows = readPage.all(...orderBy.map((field) => last?.[field] ?? start)) as Record<string, number>[];
+        for (const row of rows) {
+          const item = { ...rests[row.rest as number] } as Item;
+          for (const field of fields) item[field] = row[field] as never;
+          yield item;
+        }
+        last = rows.at(-1);
+      } while (last);
+    },
+  };
+}
 
 /** Those of the items that pass a test, without a copy of them. */
 export function only<Item>(items: Listed<Item>, keep: (item: Item) => boolean): Listed<Item> {
   const kept = () => Iterator.from(items).filter(keep);
   return { length: kept().reduce((count) => count + 1, 0), [Symbol.iterator]: kept };
-}
-
-export type Direction = "rising" | "falling";
-
-/** Growing by chunks never holds an old copy beside a new one. */
-const CHUNK_ROWS = 4096;
-
-/**
- * A list of plain items that a small machine can hold a million of. The `fields`, which differ from item to item, take
- * 8 bytes each. The rest of an item must be JSON, and is kept once for all the items that have the same.
- */
-export class CompactList<Item extends object> implements Listed<Item> {
-  length = 0;
-  readonly #fields: NumberField<Item>[];
-  /** A row is the fields, and then the number of its rest. */
-  readonly #chunks: Float64Array[] = [];
-  readonly #rests: Item[] = [];
-  readonly #restNumbers = new Map<string, number>();
-
-  constructor(...fields: NumberField<Item>[]) {
-    this.#fields = fields;
-  }
-
-  push(item: Item): void {
-    const rest = { ...item };
-    for (const field of this.#fields) rest[field] = 0 as never;
-    const restNumber = this.#restNumbers.getOrInsertComputed(JSON.stringify(rest), () => this.#rests.push(rest) - 1);
-    const row = [...this.#fields.map((field) => item[field] as number), restNumber];
-    const place = this.length++ % CHUNK_ROWS;
-    if (place === 0) this.#chunks.push(new Float64Array(CHUNK_ROWS * row.length));
-    this.#chunks.at(-1)?.set(row, place * row.length);
-  }
-
-  #rowNumbers(): Uint32Array {
-    return new Uint32Array(this.length).map((_, row) => row);
-  }
-
-  #cell(row: number, column: number): number {
-    const chunk = this.#chunks[Math.floor(row / CHUNK_ROWS)];
-    return chunk?.[(row % CHUNK_ROWS) * (this.#fields.length + 1) + column] as number;
-  }
-
-  *#items(rows: Iterable<number>): Generator<Item> {
-    for (const row of rows) {
-      const item = { ...this.#rests[this.#cell(row, this.#fields.length)] } as Item;
-      this.#fields.forEach((field, column) => {
-        item[field] = this.#cell(row, column) as never;
-      });
-      yield item;
-    }
-  }
-
-  [Symbol.iterator](): Generator<Item> {
-    return this.#items(this.#rowNumbers());
-  }
-
-  /** The items so far by one field, and where that is equal by another. */
-  sortedBy(field: NumberField<Item>, then: NumberField<Item>, direction: Direction): Listed<Item> {
-    const [first, second] = [this.#fields.indexOf(field), this.#fields.indexOf(then)];
-    const rows = this.#rowNumbers();
-    rows.sort((a, b) => this.#cell(a, first) - this.#cell(b, first) || this.#cell(a, second) - this.#cell(b, second));
-    if (direction === "falling") rows.reverse();
-    return { length: rows.length, [Symbol.iterator]: () => this.#items(rows) };
-  }
 }

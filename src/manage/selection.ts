@@ -6,7 +6,7 @@ import type { Group } from "../spool/records.ts";
 import type { Seen } from "../spool/repair/target.ts";
 import type { Spool } from "../spool/spool.ts";
 import { batchPages } from "./browse.ts";
-import { CompactList, type Direction, type Listed } from "./compact-list.ts";
+import { type Direction, type Listed, openCompactList } from "./compact-list.ts";
 
 /** As little of a batch as a repair needs, since a million may be chosen. */
 export interface Chosen extends Seen {
@@ -35,11 +35,15 @@ export interface Choice {
 /** In the order of their events, so that a running dispatcher never finds a later batch replayed before an earlier one. */
 export async function inSequence(
   pages: AsyncIterable<BatchSummary[]> | BatchSummary[][],
-  { keep = () => true, direction = "rising" }: Choice = {},
+  { keep = () => true, direction }: Choice = {},
 ): Promise<Listed<Chosen>> {
-  const chosen = new CompactList<Chosen>("id", "generation", "line", "firstEventId", "count", "bytes");
-  for await (const batches of pages) for (const batch of batches) if (keep(batch)) chosen.push(choose(batch));
-  return chosen.sortedBy("firstEventId", "id", direction);
+  const chosen = await openCompactList<Chosen>({
+    orderBy: ["firstEventId", "id"],
+    direction,
+    numbers: ["generation", "line", "count", "bytes"],
+  });
+  for await (const batches of pages) for (const batch of batches) if (keep(batch)) chosen.add(choose(batch));
+  return chosen;
 }
 
 /** The batches that match now. A repair works through this list, so it touches just what its preview showed. */
