@@ -22,15 +22,23 @@ function summarise(receipts: Receipt[]): string {
 
 /** Exchanges quarantined requests for their events. One that has changed since it was read is left out of the result. */
 export async function releaseQuarantined(tx: Sql, requests: Reclassified[], nowMs: number): Promise<Release[]> {
-  const releases: Release[] = [];
-  for (const { id, generation, events } of requests) {
-    const [batch] = await stillAsSeen(tx, [{ id, generation, state: "dead" }], ["dead"]);
-    if (batch?.destination !== QUARANTINE) continue;
+  const seen = requests.map(({ id, generation }) => ({ id, generation, state: "dead" as const }));
+  const batches = await stillAsSeen(tx, seen, ["dead"]);
+  const heldIds = new Set(batches.flatMap(({ id, destination }) => (destination === QUARANTINE ? [id] : [])));
+  const held = requests.filter(({ id }) => heldIds.has(id));
+  // Together, since an event that is stored alone compresses the last pack again.
+  const receipts = await storeEvents(
+    tx,
+    held.flatMap(({ events }) => (events[0]?.quarantine ? [] : events)),
+  );
+  const releases = held.map(({ id, events }): Release => {
     const stillFails = events[0]?.quarantine;
-    const receipts = stillFails ? [] : await storeEvents(tx, events);
-    await tx.run("UPDATE batches SET last_detail = ? WHERE id = ?", stillFails ?? summarise(receipts), id);
-    releases.push(stillFails ? { id, stillFails } : { id, receipts });
-  }
+    return stillFails ? { id, stillFails } : { id, receipts: receipts.splice(0, events.length) };
+  });
+  await tx.runEach(
+    "UPDATE batches SET last_detail = ? WHERE id = ?",
+    releases.map((release) => ["receipts" in release ? summarise(release.receipts) : release.stillFails, release.id]),
+  );
   const releasedIds = releases.flatMap((release) => ("receipts" in release ? [release.id] : []));
   await deleteUnbatchedEvents(tx, await endBatches(tx, releasedIds, "replaced", nowMs));
   return releases;
