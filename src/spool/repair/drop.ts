@@ -34,6 +34,9 @@ export async function dropBatches(tx: Sql, seen: Seen[], nowMs: number, inBulk =
   const ids = batches.map(({ id }) => id);
   const eventIds = await endBatches(tx, ids, "dropped", nowMs);
   await (inBulk ? releaseEvents : deleteUnbatchedEvents)(tx, eventIds);
-  await mendLines(tx, batches, nowMs);
+  // A line's head can change only if it or a dead batch goes. Looking for one where a dead batch holds the line reads
+  // all of the line, and would again for each slice.
+  const fronts = batches.filter(({ dueAtMs, state }) => dueAtMs !== null || state === "dead");
+  await mendLines(tx, fronts, nowMs);
   return ids;
 }

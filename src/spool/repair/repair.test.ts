@@ -122,6 +122,17 @@ test("no repair touches a leased batch", async () => {
   expect(await rig.settle(batch)).toBe("delivered");
 });
 
+test("a line goes on after drops from its middle, its head and the dead batch that held it", async () => {
+  await using rig = await startSpool();
+  await rig.put([1, 2, 3, 4, 5, 6], SINGLES);
+  for (const id of [3, 1]) await drop(rig, id);
+  await end(rig, REFUSED, STRICT);
+  await drop(rig, 5);
+  expect(await drain(rig)).toEqual([]);
+  await drop(rig, 2);
+  expect(await drain(rig)).toEqual([[4], [6]]);
+});
+
 test("a drop passes over a batch that has grown since it was seen", async () => {
   await using rig = await startSpool();
   await rig.put([1]);
