@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
-import { homeOf, startHookspool } from "../contenders/hookspool.ts";
+import { homeOf, IMMEDIATE, startHookspool } from "../contenders/hookspool.ts";
 import { hookUrl } from "../harness/ports.ts";
 import type { Stage } from "../harness/stage.ts";
 import { onePayload } from "../load/payloads.ts";
@@ -12,7 +12,7 @@ import { instanceOf, orderInstance, timeCommand, writeInHome } from "./home.ts";
 
 /** Instances of a code bobbin and two templates by turns, each with a route and a destination of its own. */
 function manyInstances(count: number, url: string) {
-  const kinds = [orderInstance(), instanceOf("github.repo"), instanceOf("stripe.events")];
+  const kinds = [instanceOf("github.repo", IMMEDIATE), orderInstance(), instanceOf("stripe.events")];
   const each = <Table>(make: (name: string, index: number) => Table) =>
     Object.fromEntries(times(count, (index) => [`team-${index}`, make(`team-${index}`, index)]));
   return {
@@ -28,12 +28,15 @@ function manyInstances(count: number, url: string) {
 async function timeReload(stage: Stage, instances: number) {
   const sink = startSink(stage);
   const { port } = await startHookspool(stage, "run", manyInstances(instances, sink.url));
+  const deliverThrough = async (name: string) => sink.arrivals([await deliver(hookUrl(port, name), onePayload())]);
+  // It listens a moment before commands can find it.
+  await deliverThrough("team-0");
   const added = stringify({
-    bobbins: { added: instanceOf("github.repo", { outputs: { "*": "team-0" }, span: "immediate" }) },
+    bobbins: { added: instanceOf("github.repo", { outputs: { "*": "team-0" }, ...IMMEDIATE }) },
   });
   writeInHome(stage, "config.toml", `${readFileSync(join(homeOf(stage), "config.toml"), "utf8")}\n${added}`);
   const { reading } = await timeCommand(stage, ["reload"]);
-  await sink.arrivals([await deliver(hookUrl(port, "added"), onePayload())]);
+  await deliverThrough("added");
   return { ms: reading.ms };
 }
 

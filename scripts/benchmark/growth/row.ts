@@ -16,7 +16,7 @@ const FEATURES = [...SIGNATURES, ...RUNTIMES, ...CHILDREN, ...BULK, ...CONFIGS, 
 const FACTORS = [1, 10];
 const MOST_GROWTH = 12;
 /** There are many features, and a ratio of ten needs less precision than the other rows' targets. */
-const MOST_ROUNDS = 3;
+const MOST_ROUNDS = 2;
 
 const labelOf = ({ name, size, unit }: Feature) => `${name} (${size.toLocaleString("en")} ${unit})`;
 
