@@ -39,7 +39,7 @@ function takeGroup(waiting: Waiter[]): Waiter[] {
  * worth a sync, so that the spool's thread works on it while this one is still reading the next.
  */
 export function groupCommits(
-  commit: (parcel: Parcel, events: NewEvent[]) => Promise<Receipt[]>,
+  commit: (parcel: Parcel) => Promise<Receipt[]>,
   tray: SharedArrayBuffer,
 ): (events: NewEvent[]) => Promise<Receipt[]> {
   const waiting: Waiter[] = [];
@@ -53,7 +53,7 @@ export function groupCommits(
       const events = group.flatMap((waiter) => waiter.events);
       const parcel = makeParcel(events, slot);
       for (const { body } of events) if (isLarge(body)) release(body);
-      const receipts = await commit(parcel, events);
+      const receipts = await commit(parcel);
       noteGarbage(events.length);
       let taken = 0;
       for (const waiter of group) {

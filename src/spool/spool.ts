@@ -25,15 +25,14 @@ export interface Spool extends Omit<Operations, "commit">, AsyncDisposable {
 
 interface Bells extends Pick<Spool, "onWork" | "onRouting"> {
   ring?(): void;
-  ringHere?(): void;
   hush?(): Promise<void>;
 }
 
 /** A shared spool rings from within its transactions, and SQLite by touching a file afterwards. */
 async function bellsOf(place: Place): Promise<Bells> {
   if (typeof place === "string") {
-    const { ring, ringHere, listen } = createDoorbell(`${place}-wake`);
-    return { ring, ringHere, onWork: listen, onRouting: () => () => {} };
+    const { ring, listen } = createDoorbell(`${place}-wake`);
+    return { ring, onWork: listen, onRouting: () => () => {} };
   }
   const ears = (await import("./postgres/listen.ts")).createEars(place);
   const on = (topic: Topic) => (listener: () => void) => ears.listen(topic, listener);
@@ -42,10 +41,7 @@ async function bellsOf(place: Place): Promise<Bells> {
 
 type Call = (name: string, args: unknown[]) => Promise<unknown>;
 
-const isUrgent = ({ targets }: NewEvent) => targets.some(({ window }) => window.quietMs === 0 || window.maxMs === 0);
-
-function assemble(place: Place, bells: Bells, tray: SharedArrayBuffer, call: Call): Spool {
-  const { ring, ringHere, hush, ...listeners } = bells;
+function assemble(place: Place, { ring, hush, ...listeners }: Bells, tray: SharedArrayBuffer, call: Call): Spool {
   const entries = Object.entries(OPERATIONS).map(([name, operation]) => [
     name,
     async (...args: unknown[]) => {
@@ -56,20 +52,14 @@ function assemble(place: Place, bells: Bells, tray: SharedArrayBuffer, call: Cal
   ]);
   const operations: Operations = Object.fromEntries(entries);
   const close = () => operations.close().finally(hush);
-
-  async function commitGroup(parcel: Parcel, events: NewEvent[]): Promise<Receipt[]> {
-    const committing = operations.commit(parcel);
-    // A turn that follows the commit to the spool shares its sync, and so claims the events that much sooner.
-    if (events.some(isUrgent)) ringHere?.();
-    const { receipts, madeWork } = await committing;
-    if (madeWork) ring?.();
-    return receipts;
-  }
-
   return {
     ...operations,
     close,
-    commit: groupCommits(commitGroup, tray),
+    commit: groupCommits(async (parcel) => {
+      const { receipts, madeWork } = await operations.commit(parcel);
+      if (madeWork) ring?.();
+      return receipts;
+    }, tray),
     ...listeners,
     isShared: typeof place !== "string",
     [Symbol.asyncDispose]: close,

@@ -63,8 +63,6 @@ export function createDoorbell(file: string) {
   let listener: (() => void) | undefined;
   return {
     ring: () => (listener ? listener() : touch(file)),
-    /** Wakes a listener only if it is in this process. */
-    ringHere: () => listener?.(),
     /** Returns the function that stops listening. */
     listen(onRing: () => void): () => void {
       const stop = watchName(file, onRing);
