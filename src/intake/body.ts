@@ -29,9 +29,12 @@ async function readCounted(
   let length = 0;
   await share.add(0, reading.limits.maxInflightBytes);
   for await (const chunk of request.body ?? []) {
-    if (isLate() || length + chunk.length > reading.capBytes) return { result: "too_large" } as const;
+    // A late one has been answered, so nobody wants the rest.
+    if (isLate()) break;
+    if (length + chunk.length > reading.capBytes) return { result: "too_large" } as const;
     const room = share.add(chunk.length, reading.limits.maxInflightBytes);
     if (length + chunk.length !== declared) await room;
+    if (isLate()) break;
     // Only one request is given the room that it declared; for the rest it follows what has arrived.
     if (length + chunk.length > buffer.byteLength) {
       const wanted = share.isOldest && declared ? declared : Math.max(length + chunk.length, length * 2);

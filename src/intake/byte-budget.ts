@@ -56,6 +56,8 @@ export function createByteBudget(): () => Share {
       },
       release() {
         holders.delete(holder);
+        // One that was paused at its deadline must wake to let go of its stream.
+        holder.resume?.();
         totalBytes -= holder.bytes;
         resumeWaiting();
       },
