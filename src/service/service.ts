@@ -5,7 +5,7 @@ import type { Home, Snapshot } from "../config/snapshot.ts";
 import { spoolOf } from "../config/spool-place.ts";
 import { startHealth } from "../health/health.ts";
 import { followAuthority } from "../manage/follow-authority.ts";
-import { openSpoolThread } from "../spool/spool.ts";
+import { openSpoolThread } from "../spool/thread.ts";
 import { systemClock as clock } from "../support/clock.ts";
 import { EXIT, errorMessage } from "../support/errors.ts";
 import { log } from "../support/log.ts";

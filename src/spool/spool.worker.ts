@@ -2,19 +2,20 @@ import { release } from "../support/buffers.ts";
 import { serve } from "../support/rpc.ts";
 import type { Database, OpenMode, Place } from "./database.ts";
 import { openDatabase } from "./open.ts";
-import { runOperation } from "./operations/index.ts";
+import { MAKES_WORK, runOperation } from "./operations/index.ts";
 import type { StoredEvent } from "./records.ts";
 import type { TurnResult } from "./turn.ts";
 
 let db: Database;
 let tray: SharedArrayBuffer;
 
-async function open(place: Place, mode: OpenMode, shared: SharedArrayBuffer): Promise<void> {
+async function open(place: Place, mode: OpenMode, shared: SharedArrayBuffer) {
   db = await openDatabase(place, mode);
   tray = shared;
+  return MAKES_WORK;
 }
 
-/** `content` is the parcel's offset in the tray, or its own bytes. */
+/** `content` is the parcel's offset in the tray, or its own bytes. The result crosses quickest as JSON. */
 async function commit(facts: string, content: number | Uint8Array): Promise<string> {
   const bytes = typeof content === "number" ? new Uint8Array(tray, content) : content;
   try {

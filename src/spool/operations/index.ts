@@ -15,6 +15,11 @@ export const OPERATIONS = {
   close: (db: Database) => db.close(),
 };
 
+/** By name, whether each may give the dispatcher work. A commit tells that in its result. */
+export const MAKES_WORK = Object.fromEntries(
+  Object.entries(OPERATIONS).map(([name, operation]) => [name, "makesWork" in operation]),
+);
+
 /** The operations as callers see them, without the database. */
 export type Operations = {
   [Name in keyof typeof OPERATIONS]: (typeof OPERATIONS)[Name] extends (
