@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -18,8 +18,23 @@ export function provideModule(name: string, load: () => Promise<Module>): void {
 
 const imported = new Map<string, Promise<Module>>();
 
+let copiesMade = 0;
+
+/** Deno keeps what it compiles on disk for good, by path. With random names, every run of a job would add to that. */
+function makePrivateDir(digest: string): string {
+  for (;;) {
+    const dir = join(tmpdir(), `hookspool-${digest.slice(0, 16)}-${copiesMade++}`);
+    try {
+      mkdirSync(dir, { mode: 0o700 });
+      return dir;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    }
+  }
+}
+
 async function importCopy(files: Record<string, string>, entry: string, digest: string): Promise<Module> {
-  const dir = mkdtempSync(join(tmpdir(), `hookspool-${digest.slice(0, 16)}-`));
+  const dir = makePrivateDir(digest);
   try {
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(dir, path)), { recursive: true });
