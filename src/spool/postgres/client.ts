@@ -2,6 +2,7 @@ import postgres from "postgres";
 import { EXIT, HookspoolError } from "../../support/errors.ts";
 import type { PostgresPlace } from "../database.ts";
 import { TYPES } from "./dialect.ts";
+import { tlsOptions } from "./tls.ts";
 
 export type Client = postgres.Sql;
 export type Connection = Pick<Client, "unsafe" | "batch">;
@@ -9,18 +10,21 @@ export type Connection = Pick<Client, "unsafe" | "batch">;
 /** A node that stalls for longer than this in mid-transaction loses its connection, and with it the write lock. */
 export const STALL_MS = 3000;
 const STATEMENT_MS = 15_000;
-const CONNECT_S = 4;
+/** For all the URL's hosts together. */
+const CONNECT_S = 3;
+/** It outlasts the last try at connecting, whose failure names the cause. */
+const QUEUE_S = 4.5;
 
 /** One for writes, and the rest for reads. */
 const CONNECTIONS = 4;
 
 // Every statement is written for an index. A plan is kept, and one made while the tables were small must not scan them.
+// Sorting stays on: without it, a whole table is walked in order to save sorting a few rows.
 const PLANNER = {
   enable_seqscan: "off",
   enable_bitmapscan: "off",
   enable_hashjoin: "off",
   enable_mergejoin: "off",
-  enable_sort: "off",
   jit: "off",
   plan_cache_mode: "force_generic_plan",
 };
@@ -36,14 +40,15 @@ function badUrl(): HookspoolError {
 /** It connects when first used, and again whenever it must. A `patient` one puts no limit on how long work may take. */
 export function createClient({ url, schema }: PostgresPlace, { patient = false } = {}): Client {
   if (!/^postgres(ql)?:\/\/./.test(url)) throw badUrl();
+  const query = new URLSearchParams(/\?.*/s.exec(url)?.[0]);
+  const tls = tlsOptions(query);
   try {
-    return postgres(url, {
-      // Both defaults give way to the URL. As with libpq, TLS is used if the server offers it.
-      ...(/[?&]ssl/.test(url) || process.env.PGSSLMODE ? {} : { ssl: "prefer" }),
-      ...(/[?&]target_session_attrs=/.test(url) ? {} : { target_session_attrs: "read-write" }),
+    const client = postgres(url, {
+      ...tls,
+      ...(query.has("target_session_attrs") ? {} : { target_session_attrs: "read-write" }),
       max: CONNECTIONS,
       connect_timeout: CONNECT_S,
-      queue_timeout: CONNECT_S,
+      queue_timeout: QUEUE_S,
       // The server enforces its own limit. This one is for when it has gone silent.
       query_timeout: patient ? 0 : STATEMENT_MS / 1000 + 1,
       cancel_timeout: 1,
@@ -61,6 +66,9 @@ export function createClient({ url, schema }: PostgresPlace, { patient = false }
         idle_in_transaction_session_timeout: patient ? 0 : STALL_MS,
       },
     }) as unknown as Client;
+    // Hosts are tried in turn, and a silent one must leave time for the next.
+    client.options.connect_timeout = CONNECT_S / client.options.host.length;
+    return client;
   } catch {
     throw badUrl();
   }

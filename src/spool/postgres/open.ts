@@ -3,6 +3,7 @@ import type { Database, OpenMode, PostgresPlace, Sql } from "../database.ts";
 import { type Format, migrate, notCreated, outdated, readFormat, refuseIfTooNew } from "../format.ts";
 import type { Migration } from "../migrations.ts";
 import { openPostgresDatabase } from "./database.ts";
+import { CONNECT_DIRECTLY } from "./errors.ts";
 import type { Work } from "./transactions.ts";
 
 /** For messages, which never hold the URL. */
@@ -10,7 +11,17 @@ export const nameOf = ({ schema }: PostgresPlace) => `PostgreSQL's schema "${sch
 
 const TABLES = "SELECT tablename::text AS name FROM pg_tables WHERE schemaname = ?";
 
+/** A pooler can be told to drop them. Tables would then be made in another schema, and no timeout would hold. */
+async function refuseDroppedSettings(tx: Sql, { schema }: PostgresPlace): Promise<void> {
+  if (await tx.get("SELECT 1 WHERE current_setting('search_path') = ?", schema)) return;
+  throw new HookspoolError("spool_settings_dropped", {
+    message: "The settings with which hookspool connects do not reach PostgreSQL.",
+    fix: CONNECT_DIRECTLY,
+  });
+}
+
 async function formatOf(tx: Sql, place: PostgresPlace): Promise<Format> {
+  await refuseDroppedSettings(tx, place);
   const tables = (await tx.all<{ name: string }>(TABLES, place.schema)).map(({ name }) => name);
   return readFormat(tx, nameOf(place), tables);
 }

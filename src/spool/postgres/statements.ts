@@ -34,6 +34,20 @@ function translated(sql: string): string {
 }
 
 /**
+ * A plan made for empty tables may walk a whole index, and the server keeps it until it next analyzes them, a minute or
+ * more into a burst. A new plan goes by their present size.
+ */
+export const STATEMENTS_PER_PLANNING = 10_000;
+let sentSincePlanning = 0;
+
+function replanningIfDue(statementCount: number): Statement[] {
+  sentSincePlanning += statementCount;
+  if (sentSincePlanning < STATEMENTS_PER_PLANNING) return [];
+  sentSincePlanning = 0;
+  return [["DISCARD PLANS", []]];
+}
+
+/**
  * Runs the statements of one transaction. Every round trip is spent under the write lock, so the sets of `getEach` and
  * `runEach` go out together, and a statement whose result is not needed waits to go with the next.
  */
@@ -43,7 +57,7 @@ export function postgresStatements(connection: Connection): Sql {
     connection.unsafe(translated(sql), params, { prepare: true, simple: false } as { prepare: true });
 
   async function send(statements: Statement[]): Promise<Rows[]> {
-    const all = held.concat(statements);
+    const all = replanningIfDue(held.length + statements.length).concat(held, statements);
     held = [];
     return (await connection.batch(all.map(query)).catch(fail)).slice(all.length - statements.length);
   }

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { errorCode } from "../../support/errors.ts";
 import { changeEach, type PostgresPlace, type Sql, type Topic } from "../database.ts";
 import { type Client, type Connection, STALL_MS } from "./client.ts";
-import { unavailable } from "./errors.ts";
+import { takesNoWrites, unavailable } from "./errors.ts";
 import { fail, postgresStatements } from "./statements.ts";
 
 // Writers take turns under one lock, as they do on SQLite. So every transaction sees all that came before it, ids rise
@@ -11,6 +11,8 @@ import { fail, postgresStatements } from "./statements.ts";
 export type Work<Result> = (tx: Sql) => Promise<Result>;
 
 const LOCK_TIMED_OUT = "55P03";
+/** What the client says when no host is of the kind that `target_session_attrs` asks for. */
+const NO_HOST_FITS = "CONNECTION_DESTROYED";
 
 const lockKey = (schema: string) => hash("sha256", schema, "buffer").readUInt32BE();
 
@@ -19,7 +21,14 @@ const beginWrite = (schema: string) => `
   BEGIN ISOLATION LEVEL READ COMMITTED;
   SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local');
   SELECT pg_advisory_xact_lock(${lockKey(schema)});
-  SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS "nowMs"`;
+  SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS "nowMs",
+    current_setting('transaction_read_only')::boolean AS "isReadOnly"`;
+
+interface Turn {
+  /** The database's time. */
+  nowMs: number;
+  isReadOnly: boolean;
+}
 
 // The server's own timeout misses a node that froze halfway through sending statements, or through reading rows.
 const evictStalled = (schema: string) => `
@@ -27,12 +36,11 @@ const evictStalled = (schema: string) => `
   WHERE locktype = 'advisory' AND classid = 0 AND objid = ${lockKey(schema)} AND granted AND datname = current_database()
     AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '${STALL_MS - 500} ms'`;
 
-/** Waits for the write lock, and gives the database's time once it has it. */
-async function takeLock(connection: Connection, schema: string, isWanted: () => boolean): Promise<number> {
+async function takeLock(connection: Connection, schema: string, isWanted: () => boolean): Promise<Turn> {
   while (isWanted()) {
     try {
-      const results = await connection.unsafe<{ nowMs: number }[][]>(beginWrite(schema));
-      return results.flat().at(-1)?.nowMs as number;
+      const results = await connection.unsafe<Turn[][]>(beginWrite(schema));
+      return results.flat().at(-1) as Turn;
     } catch (error) {
       if (errorCode(error) !== LOCK_TIMED_OUT) fail(error);
       await connection.unsafe(`ROLLBACK; ${evictStalled(schema)}`).catch(fail);
@@ -45,7 +53,9 @@ async function onOneConnection<Result>(
   client: Client,
   work: (connection: Connection) => Promise<Result>,
 ): Promise<Result> {
-  const connection = await client.reserve().catch(fail);
+  const connection = await client
+    .reserve()
+    .catch((error) => fail(errorCode(error) === NO_HOST_FITS ? takesNoWrites() : error));
   try {
     return await work(connection);
   } catch (error) {
@@ -65,7 +75,12 @@ export function writeTransaction<Result>(
   isWanted: () => boolean,
 ): Promise<Result> {
   return onOneConnection(client, async (connection) => {
-    const nowMs = await takeLock(connection, schema, isWanted);
+    const { nowMs, isReadOnly } = await takeLock(connection, schema, isWanted);
+    if (isReadOnly) {
+      // A switchover can leave connections to the old primary open, and only new ones look for the host that takes writes.
+      void client.close();
+      throw takesNoWrites();
+    }
     const topics = new Set<Topic>();
     const tx: Sql = {
       ...postgresStatements(connection),
