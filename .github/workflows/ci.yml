@@ -13,10 +13,13 @@ jobs:
   ci:
     runs-on: ubuntu-latest
     # .ci/run wants Debian and root. This image adds npm, which fetches the pinned Bun.
-    container: node:22-bookworm
+    container:
+      image: node:22-bookworm
+      # The tests keep PostgreSQL's files in /dev/shm, which is otherwise 64 MB. They also leave orphans to be reaped.
+      options: --shm-size=2g --init
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: .ci/run
@@ -27,7 +30,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
           persist-credentials: false
