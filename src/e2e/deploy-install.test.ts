@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { chmodSync, chownSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { hasPrograms, testWith } from "./support/needs.ts";
 import { BINARY, makeHome, ROOT } from "./support/rig.ts";
@@ -61,6 +61,13 @@ test("paths and the stop timeout follow from the config, and only the dispatcher
     "read-only",
   ]);
   expect(derived("intake")).toEqual(["-/mnt/disk", `-/${HOME}`, "30", "yes"]);
+});
+
+test("a script that is a link into /home can be read", async () => {
+  await using root = makeRoot('[destinations."script:job"]\nargv = ["./job"]\n');
+  root.write("home/user-1/job", "", 0o755);
+  symlinkSync("../../../home/user-1/job", root.path(`${HOME}/job`));
+  expect(settings((await root.units())["hookspool.service"], "ProtectHome")).toEqual(["read-only"]);
 });
 
 test.each([

@@ -98,7 +98,7 @@ describe.if(canBoot("curl", "jq", "git", "sshd"))("under systemd", () => {
 
   test("a bad config stops it for good, and a crash does not", async () => {
     await put(`${HOME}/config.toml`, "broken =");
-    await system.sh("systemctl start hookspool");
+    expect((await system.attempt("systemctl start hookspool")).code).toBe(1);
     await until(async () => (await property("ActiveState")) === "failed");
     expect(await property("ExecMainStatus")).toBe("2");
 
@@ -106,6 +106,13 @@ describe.if(canBoot("curl", "jq", "git", "sshd"))("under systemd", () => {
     await system.sh("systemctl start hookspool; kill -KILL $(systemctl show -P MainPID hookspool)");
     expect(await runScript("echo alive")).toEqual(["alive"]);
     expect(await property("NRestarts")).toBe("1");
+  });
+
+  test("a start returns once the service can reload, and an installation that cannot start says so", async () => {
+    await system.sh("systemctl restart hookspool; systemctl reload hookspool; systemctl stop hookspool");
+    await put(`${HOME}/config.toml`, `spool.path = "/srv/absent/spool.db"\n${JOB}`);
+    const { code, stderr } = await system.attempt("hookspool service install");
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/absent does not exist.*journalctl/s)]);
   });
 
   test("the push-to-deploy recipe deploys one branch with a deploy key, and can restart only its own unit", async () => {

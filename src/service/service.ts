@@ -5,6 +5,7 @@ import type { Home, Snapshot } from "../config/snapshot.ts";
 import { spoolOf } from "../config/spool-place.ts";
 import { startHealth } from "../health/health.ts";
 import { followAuthority } from "../manage/follow-authority.ts";
+import { notifyReady } from "../runtime/notify.ts";
 import { openSpoolThread } from "../spool/thread.ts";
 import { systemClock as clock } from "../support/clock.ts";
 import { EXIT, errorMessage } from "../support/errors.ts";
@@ -95,6 +96,7 @@ export async function startService(home: Home, roles: Role[]): Promise<Service> 
   const reload = followChanges(following, starting);
 
   note.update(presence);
+  await notifyReady();
 
   log.info("started", {
     version: VERSION,

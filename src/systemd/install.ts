@@ -4,6 +4,7 @@ import { makeHomeDir, writeHomeFile } from "../config/home-files.ts";
 import type { Home } from "../config/snapshot.ts";
 import { STARTER_CONFIG } from "../config/starter.ts";
 import { isCompiled } from "../runtime/host.ts";
+import { errorMessage, HookspoolError } from "../support/errors.ts";
 import { findAccessFaults } from "./access.ts";
 import { readInstalledUnits } from "./drift.ts";
 import { seenFrom } from "./needs.ts";
@@ -40,6 +41,18 @@ export function planInstall({ root, home, ...wishes }: Wishes) {
   return { root, ...installation, units, replaced };
 }
 
+/** Returns once they serve. */
+function startUnits(verb: "start" | "restart", names: string[], likelyCauses: string[]): void {
+  try {
+    runTool("systemctl", verb, ...names);
+  } catch (error) {
+    throw new HookspoolError("start_failed", {
+      message: [`hookspool is installed, but ${errorMessage(error)}`, ...likelyCauses].join("\n"),
+      fix: `Its log has the cause: sudo journalctl -n 20 ${names.map((name) => `-u ${name}`).join(" ")}`,
+    });
+  }
+}
+
 /** Carries out a plan. `start` is for the running system alone. */
 export function install(plan: ReturnType<typeof planInstall>, start: boolean) {
   const { root, program, user, needs, units, replaced } = plan;
@@ -67,7 +80,7 @@ export function install(plan: ReturnType<typeof planInstall>, start: boolean) {
   }
   runTool("systemctl", `--root=${root}`, "enable", ...names);
   if (isLive) runTool("systemctl", "daemon-reload");
-  if (isLive && start) runTool("systemctl", written.length > 0 ? "restart" : "start", ...names);
   const warnings = findAccessFaults(root, needs, account);
+  if (isLive && start) startUnits(written.length > 0 ? "restart" : "start", names, warnings);
   return { user, home: needs.home.dir, units: names, written, replaced, started: isLive && start, warnings };
 }

@@ -1,16 +1,16 @@
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { DestinationConfig } from "../config/destinations/types.ts";
 import { allSecrets } from "../config/secrets/all.ts";
 import { secretFiles } from "../config/secrets/read.ts";
 import type { Home, Snapshot } from "../config/snapshot.ts";
-import { isWithin } from "../support/paths.ts";
+import { isWithin, realPath } from "../support/paths.ts";
 
 /** What a config asks of the sandbox that it runs in. */
 export interface Needs {
   home: Home;
   spoolDir: string;
   scriptWrites: string[];
-  /** Every other path that the config names. */
+  /** Every other path that the config names, and where the links among them lead. */
   reads: string[];
   longestAttemptMs: number;
 }
@@ -20,23 +20,24 @@ function pathsOf(destination: DestinationConfig): string[] {
     return destination.signingSecrets.length > 0 ? [] : [destination.subscriptionsPath];
   if (destination.type !== "script") return [];
   const { argv, cwd, envFile = "" } = destination;
-  return [...argv, cwd, envFile].filter((word) => /^\/\P{Cc}*$/u.test(word));
+  return [...argv, cwd, envFile].filter((word) => /^\/\P{Cc}*$/u.test(word)).map((path) => resolve(path));
 }
 
 export function readNeeds(snapshot: Snapshot): Needs {
   const destinations = [...snapshot.destinations.values()];
   const instances = [...snapshot.instances.values()];
   const timed = [...destinations, ...instances.flatMap(({ jobs }) => jobs)];
+  const reads = [
+    snapshot.home.configFile,
+    ...snapshot.bobbinDirs,
+    ...secretFiles(allSecrets(snapshot)),
+    ...destinations.flatMap(pathsOf),
+  ];
   return {
     home: snapshot.home,
     spoolDir: dirname(snapshot.spoolFile),
     scriptWrites: destinations.flatMap((destination) => (destination.type === "script" ? destination.writes : [])),
-    reads: [
-      snapshot.home.configFile,
-      ...snapshot.bobbinDirs,
-      ...secretFiles(allSecrets(snapshot)),
-      ...destinations.flatMap(pathsOf),
-    ],
+    reads: [...reads, ...reads.map(realPath)],
     longestAttemptMs: Math.max(0, ...timed.map(({ timeoutMs }) => timeoutMs)),
   };
 }

@@ -68,8 +68,10 @@ function outermost(paths: string[]): string[] {
 function derivedSettings(role: UnitRole, { program, needs }: Installation): string[] {
   const delivers = role === "run" || role === "dispatch";
   const writes = outermost([needs.home.dir, needs.spoolDir, ...(delivers ? needs.scriptWrites : [])]);
-  const all = outermost([...writes, ...needs.reads, ...program.filter((one) => one.startsWith("/"))]);
-  const under = (dirs: string[]) => all.filter((path) => dirs.some((dir) => isWithin(dir, path)));
+  // To share all of /tmp read-only would leave the service no temporary folder.
+  const reads = [...needs.reads, ...program].filter((path) => !TEMP_DIRS.includes(path));
+  const under = (dirs: string[]) =>
+    outermost([...writes, ...reads].filter((path) => dirs.some((dir) => isWithin(dir, path))));
   const attemptS = delivers ? Math.max(LEAST_ATTEMPT_S, Math.ceil(needs.longestAttemptMs / 1000)) : 0;
   // With "-", a path that is missing fails one script rather than the whole service.
   const optional = (path: string) => word(`-${path}`);
@@ -103,7 +105,9 @@ RequiresMountsFor=${[...ownDirs].map(word).join(" ")}
 StartLimitIntervalSec=0
 
 [Service]
-Type=exec
+Type=notify
+# An upgrade backs up and migrates the spool first, which takes as long as it takes.
+TimeoutStartSec=infinity
 User=${user}
 ExecStart=${exec(role)}
 ExecReload=${exec("reload")}
