@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { homeWithProcessor } from "./support/feed-bobbin.ts";
+import { homeWithProcessor } from "./support/processor-home.ts";
 import { startSink } from "./support/sink.ts";
 import { until } from "./support/until.ts";
 

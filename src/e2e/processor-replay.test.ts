@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { homeWithProcessor } from "./support/feed-bobbin.ts";
+import { homeWithProcessor } from "./support/processor-home.ts";
 import { startSink } from "./support/sink.ts";
 import { until } from "./support/until.ts";
 
