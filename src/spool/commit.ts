@@ -1,6 +1,6 @@
 import { noteGarbage } from "../runtime/garbage.ts";
 import { insertBatches, type NewBatch } from "./batches.ts";
-import { changeEach, type Sql } from "./database.ts";
+import { changeEach, type Database, type Sql } from "./database.ts";
 import { findDuplicates } from "./dedup/duplicates.ts";
 import { insertEvents } from "./events.ts";
 import { joinLines } from "./lines.ts";
@@ -82,8 +82,7 @@ export async function storeEvents(tx: Sql, events: NewEvent[]): Promise<Receipt[
   return (await storePacked(tx, openParcel(makeParcel(events)))).receipts;
 }
 
-/** As `storeEvents`, for events from outside, which show that their source is alive. */
-export async function receiveParcel(tx: Sql, parcel: Parcel): Promise<Committed> {
+async function receiveParcel(tx: Sql, parcel: Parcel): Promise<Committed> {
   const events = openParcel(parcel);
   const lastSeen = new Map(events.map((event) => [event.source, event.receivedAtMs]));
   await changeEach(
@@ -95,4 +94,11 @@ export async function receiveParcel(tx: Sql, parcel: Parcel): Promise<Committed>
   noteGarbage(events.length);
   if (committed.madeWork) tx.ring?.("work");
   return committed;
+}
+
+/** As `storeEvents`, for events from outside, which show that their source is alive. */
+export function commitParcel(db: Database, { facts, bytes }: Parcel): Promise<Committed> {
+  // A write to a shared database may go on after it was given up as late, and by then the tray holds other events.
+  const kept = db.isShared && bytes.buffer instanceof SharedArrayBuffer ? new Uint8Array(bytes) : bytes;
+  return db.write((tx) => receiveParcel(tx, { facts, bytes: kept }));
 }

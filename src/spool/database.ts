@@ -43,7 +43,7 @@ export interface Sql {
 
 /**
  * `work` must wait for nothing but its own statements, and do nothing that a rollback would not undo: it can be run
- * a second time.
+ * a second time. In a shared database it can also run on, and commit, after its promise was rejected as late.
  */
 export interface Database {
   /** Whether other machines may be using it. */

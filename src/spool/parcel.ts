@@ -54,7 +54,7 @@ export function makeParcel(events: NewEvent[], room?: Buffer): Parcel {
       payloadBytes: event.payload && append(event.payload),
     }),
   );
-  return { facts: JSON.stringify(facts), bytes };
+  return { facts: JSON.stringify(facts), bytes: bytes.subarray(0, length) };
 }
 
 export function openParcel({ facts, bytes }: Parcel): PackedEvent[] {

@@ -16,13 +16,12 @@ async function open(place: Place, mode: OpenMode, shared: SharedArrayBuffer) {
 }
 
 /** `content` is the parcel's offset in the tray, or its own bytes. The result crosses quickest as JSON. */
-async function commit(facts: string, content: number | Uint8Array): Promise<string> {
-  const bytes = typeof content === "number" ? new Uint8Array(tray, content) : content;
-  try {
-    return JSON.stringify(await runOperation(db, "commit", [{ facts, bytes }]));
-  } finally {
-    if (bytes === content) release(bytes);
-  }
+async function commit(facts: string, content: number | Uint8Array, length?: number): Promise<string> {
+  const bytes = typeof content === "number" ? new Uint8Array(tray, content, length) : content;
+  const committed = await runOperation(db, "commit", [{ facts, bytes }]);
+  // Not after a failure, since a write that was given up as late may still be reading them.
+  if (bytes === content) release(bytes);
+  return JSON.stringify(committed);
 }
 
 function handle(name: string, args: unknown[]): Promise<unknown> {

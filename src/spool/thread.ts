@@ -17,7 +17,7 @@ export async function openSpoolThread(place: Place, mode: OpenMode, onCrash: (er
 
   async function commit({ facts, bytes }: Parcel): Promise<unknown> {
     const json = await (bytes.buffer === tray
-      ? thread.call("commit", [facts, bytes.byteOffset])
+      ? thread.call("commit", [facts, bytes.byteOffset, bytes.length])
       : thread.call("commit", [facts, bytes], [bytes.buffer as ArrayBuffer]));
     return JSON.parse(json as string);
   }

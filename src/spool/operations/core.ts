@@ -1,7 +1,7 @@
 import { adoptConfig, registerSources } from "../adopt.ts";
 import { spendAllowance } from "../allowance.ts";
 import { claim } from "../claim.ts";
-import { receiveParcel } from "../commit.ts";
+import { commitParcel } from "../commit.ts";
 import { type Database, read, write, writeWork } from "../database.ts";
 import { readBatchEvents, readEvents } from "../events.ts";
 import { loadJobState, saveJobState } from "../job-state.ts";
@@ -13,7 +13,7 @@ import { takeTurn } from "../turn.ts";
 
 /** Taking events in and handing them out. */
 export const CORE_OPERATIONS = {
-  commit: write(receiveParcel),
+  commit: commitParcel,
   freeBytes: (db: Database) => db.freeBytes(),
   // An intake does this as it starts, and its last life may have ended between a commit and its ring.
   registerSources: writeWork(registerSources),
