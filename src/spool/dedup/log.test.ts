@@ -1,8 +1,11 @@
 import { expect } from "bun:test";
 import { querySpool, testOnSqlite } from "../../e2e/support/place.ts";
 import { seededRandom } from "../../e2e/support/random.ts";
+import { openDatabase } from "../open.ts";
 import { startSpool } from "../spool.fixture.ts";
 import { openSpool } from "../spool.ts";
+import { dedupDigest } from "./claims.ts";
+import { openClaims } from "./log.ts";
 
 const rowsOf = async ({ place }, table) => (await querySpool(place, `SELECT COUNT(*) AS n FROM ${table}`))[0].n;
 
@@ -58,3 +61,21 @@ testOnSqlite(
     expect(await rig.put([3], { dedupId: "kept" })).toEqual([{ status: "duplicate", eventId: 1 }]);
   },
 );
+
+testOnSqlite("a process that only looks claims up forgets those that another has filed", async () => {
+  await using rig = await startSpool();
+  await using stack = new AsyncDisposableStack();
+  const reader = stack.adopt(await openDatabase(rig.place, "read"), (db) => db.close());
+  const held = [];
+  for (let step = 0; step < 20; step++) {
+    await rig.spool.commit([rig.event(0, { to: [], dedupId: String(step) })]);
+    await querySpool(rig.place, "UPDATE sequences SET last = last + 20000 WHERE name = 'events'");
+    await reader.read(async (tx) => {
+      const digests = Array.from({ length: step + 1 }, (_, id) => dedupDigest("in", String(id)));
+      expect(await (await openClaims(tx)).find(digests)).not.toContain(undefined);
+      held.push([...tx.memory.get("dedup_log").buckets.values()].flatMap((bucket) => bucket.all()).length);
+    });
+  }
+  // A round is a little over three steps.
+  expect(Math.max(...held)).toBeLessThanOrEqual(4);
+});

@@ -26,6 +26,13 @@ interface Row {
 /** By its first ten bits. */
 const bucketOf = (digest: Uint8Array) => ((digest[0] as number) << 2) | ((digest[1] as number) >> 6);
 
+/** The buckets whose turns lie between the copy's last row and the next. */
+function bucketsDue({ lastRowId }: Copy, rowId: number): number[] {
+  const last = Math.floor(rowId / EVENTS_A_TURN);
+  const turns = Math.min(last - Math.floor(lastRowId / EVENTS_A_TURN), BUCKETS);
+  return Array.from({ length: turns }, (_, index) => (last - turns + 1 + index) % BUCKETS);
+}
+
 function takeIn(copy: Copy, rowId: number, claims: Claim[]): void {
   for (const claim of claims) {
     const bucket = copy.buckets.get(bucketOf(claim.digest)) ?? new ClaimList();
@@ -40,8 +47,11 @@ async function readCopy(tx: Sql): Promise<Copy | undefined> {
   if (!tx.memory) return undefined;
   const copy = (tx.memory.get("dedup_log") as Copy | undefined) ?? { buckets: new Map(), lastRowId: 0 };
   tx.memory.set("dedup_log", copy);
-  for (const row of await tx.all<Row>("SELECT id, claims FROM dedup_log WHERE id > ? ORDER BY id", copy.lastRowId))
+  for (const row of await tx.all<Row>("SELECT id, claims FROM dedup_log WHERE id > ? ORDER BY id", copy.lastRowId)) {
+    // Whoever wrote the row filed these. A process that seldom takes a turn itself would otherwise keep them for good.
+    for (const bucket of bucketsDue(copy, row.id)) copy.buckets.delete(bucket);
     takeIn(copy, row.id, new ClaimList(row.claims).all());
+  }
   return copy;
 }
 
@@ -55,13 +65,10 @@ async function fileBucket(tx: Sql, { buckets }: Copy, bucket: number): Promise<n
 
 const DELETE_ROWS = "DELETE FROM dedup_log WHERE id <= ?";
 
-/** Files the buckets whose turns lie between the log's last row and a new one. */
 async function takeTurns(tx: Sql, copy: Copy, rowId: number): Promise<void> {
-  const last = Math.floor(rowId / EVENTS_A_TURN);
-  const first = Math.max(Math.floor(copy.lastRowId / EVENTS_A_TURN), last - BUCKETS) + 1;
-  if (first > last) return;
-  for (let turn = first; turn <= last; turn++) await fileBucket(tx, copy, turn % BUCKETS);
-  await tx.run(DELETE_ROWS, rowId - EVENTS_A_ROUND);
+  const due = bucketsDue(copy, rowId);
+  for (const bucket of due) await fileBucket(tx, copy, bucket);
+  if (due.length > 0) await tx.run(DELETE_ROWS, rowId - EVENTS_A_ROUND);
 }
 
 async function append(tx: Sql, copy: Copy, claims: Claim[]): Promise<void> {
