@@ -20,3 +20,9 @@ test("a compact list gives back its items in either order, across pages and past
   const firsts = only(await listed("rising"), ({ place }) => place === 0);
   expect([firsts.length, [...firsts]]).toEqual([3, rising.slice(0, 3)]);
 });
+
+test("an item that is added again is kept once, as it was first seen", async () => {
+  const list = await openCompactList({ orderBy: ["id"], numbers: ["count"] });
+  for (const count of [1, 2]) list.add({ id: 7, count });
+  expect([list.length, [...list]]).toEqual([1, [{ id: 7, count: 1 }]]);
+});

@@ -25,7 +25,8 @@ export async function openCompactList<Item extends object>({ orderBy, direction,
   const fields = [...orderBy, ...numbers];
   const marks = (list: string[]) => list.map(() => "?");
   const table = await openScratchTables(`CREATE TABLE items (${fields}, rest, PRIMARY KEY (${orderBy})) WITHOUT ROWID`);
-  const insert = table.prepare(`INSERT INTO items VALUES (${marks(fields)}, ?)`);
+  // Pages that go by time can give an item twice, if it changes meanwhile under a clock that was set back.
+  const insert = table.prepare(`INSERT INTO items VALUES (${marks(fields)}, ?) ON CONFLICT DO NOTHING`);
   const [beyond, order, start] =
     direction === "falling" ? ["<", "DESC", Number.MAX_SAFE_INTEGER] : [">", "ASC", Number.MIN_SAFE_INTEGER];
   const readPage = table.prepare(`
@@ -40,8 +41,7 @@ export async function openCompactList<Item extends object>({ orderBy, direction,
       const rest = { ...item };
       for (const field of fields) rest[field] = 0 as never;
       const restNumber = restNumbers.getOrInsertComputed(JSON.stringify(rest), () => rests.push(rest) - 1);
-      insert.run(...fields.map((field) => item[field] as number), restNumber);
-      this.length += 1;
+      this.length += Number(insert.run(...fields.map((field) => item[field] as number), restNumber).changes);
     },
     *[Symbol.iterator](): Generator<Item> {
       let last: Record<string, number> | undefined;
