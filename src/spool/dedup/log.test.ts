@@ -62,7 +62,7 @@ testOnSqlite(
   },
 );
 
-testOnSqlite("a process that only looks claims up forgets those that another has filed", async () => {
+testOnSqlite("a connection that takes no turns itself forgets the claims that another has filed", async () => {
   await using rig = await startSpool();
   await using stack = new AsyncDisposableStack();
   const reader = stack.adopt(await openDatabase(rig.place, "read"), (db) => db.close());

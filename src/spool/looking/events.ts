@@ -1,6 +1,4 @@
 import type { Sql } from "../database.ts";
-import { dedupDigest } from "../dedup/claims.ts";
-import { openClaims } from "../dedup/log.ts";
 import type { BatchState, EventFacts } from "../records.ts";
 import { BATCH_SUMMARIES, type BatchSummary } from "./batches.ts";
 import { given, type Page, type Search, withSome } from "./search.ts";
@@ -115,23 +113,12 @@ export async function lastEventId(tx: Sql): Promise<number> {
   return (await tx.get<{ last: number }>("SELECT last FROM sequences WHERE name = 'events'"))?.last ?? 0;
 }
 
-/** A dedup id finds its event for as long as its window lasts. */
-export type EventRef = { eventId: number } | { source: string; dedupId: string };
-
-/** Where events have got to. One that is not in the spool is left out. */
-export async function traceEvents(
+/** Where an event has got to, if it is in the spool. */
+export async function traceEvent(
   tx: Sql,
-  refs: EventRef[],
-): Promise<{ event: EventSummary; batches: BatchSummary[] }[]> {
-  const digests = refs.flatMap((ref) => ("dedupId" in ref ? [dedupDigest(ref.source, ref.dedupId)] : []));
-  const claims = digests.length > 0 ? await (await openClaims(tx)).find(digests) : [];
-  const ids = new Set([
-    ...refs.flatMap((ref) => ("eventId" in ref ? ref.eventId : [])),
-    ...claims.flatMap((claim) => claim?.eventId ?? []),
-  ]);
+  id: number,
+): Promise<{ event: EventSummary; batches: BatchSummary[] } | undefined> {
+  const [event] = await findEvents(tx, [id]);
   const query = `${BATCH_SUMMARIES} JOIN members m ON m.batch_id = b.id WHERE m.event_id = ? ORDER BY b.id`;
-  const traces = [];
-  for (const event of await findEvents(tx, [...ids]))
-    traces.push({ event, batches: await tx.all<BatchSummary>(query, event.id) });
-  return traces;
+  return event && { event, batches: await tx.all<BatchSummary>(query, id) };
 }

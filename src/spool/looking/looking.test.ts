@@ -65,9 +65,10 @@ test("each field narrows a search of batches and of events", async () => {
   }
   expect(await found(rig.spool.listEvents, { recorded: true })).toEqual([3]);
 
-  const traces = await rig.spool.traceEvents([{ eventId: 3 }, { eventId: 99 }, { source: "in", dedupId: "one" }]);
+  const traces = await Promise.all([3, 99, 1].map((id) => rig.spool.traceEvent(id)));
   expect(traces).toMatchObject([
     { event: { id: 3, unsent: "no_destination" }, batches: [] },
+    undefined,
     { event: { id: 1 }, batches: [{ id: 1, state: "delivered" }] },
   ]);
 });

@@ -2,7 +2,7 @@ import { read, writeWork } from "../database.ts";
 import { readAllDestinationStates } from "../destinations.ts";
 import { findBatches, listBatches } from "../looking/batches.ts";
 import { describeBatch, readStderr } from "../looking/detail.ts";
-import { eventsEmittedBy, findEvents, lastEventId, listEvents, traceEvents } from "../looking/events.ts";
+import { eventsEmittedBy, findEvents, lastEventId, listEvents, traceEvent } from "../looking/events.ts";
 import { pauseDestination, resumeDestination, retryBatch, retryDestination } from "../repair/destination.ts";
 import { divideBatch } from "../repair/divide.ts";
 import { dropBatches } from "../repair/drop.ts";
@@ -21,7 +21,7 @@ export const REPAIR_OPERATIONS = {
   findEvents: read(findEvents),
   eventsEmittedBy: read(eventsEmittedBy),
   lastEventId: read(lastEventId),
-  traceEvents: read(traceEvents),
+  traceEvent: read(traceEvent),
   listDestinations: read(readAllDestinationStates),
 
   replayBatches: writeWork(replayBatches),

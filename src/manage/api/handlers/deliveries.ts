@@ -58,7 +58,7 @@ export const DELIVERY_HANDLERS: Handlers<keyof typeof DELIVERY_OPERATIONS> = {
   },
 
   async event({ spool }, { id }) {
-    const [trace] = await spool.traceEvents([{ eventId: id }]);
+    const trace = await spool.traceEvent(id);
     if (!trace) throw refusal("not_found");
     return { event: asEvent(trace.event), deliveries: await asDeliveries(spool, trace.batches.slice(-LIMITS.page)) };
   },
