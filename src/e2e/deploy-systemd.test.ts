@@ -74,6 +74,20 @@ describe.if(canBoot("curl", "jq", "git", "sshd"))("under systemd", () => {
     expect(system.read("/tmp/shared/x")).toBe("");
   });
 
+  test("the spool's folder and a script's may be links into /home and /tmp", async () => {
+    await system.sh(`
+      install -d -o hookspool /home/user-1/spool /tmp/linked
+      ln -s /home/user-1/spool /srv/spool; ln -s /tmp/linked /srv/linked`);
+    await put(`${HOME}/config.toml`, `spool.path = "/srv/spool/spool.db"\n${JOB}writes = ["/srv/linked"]`);
+    await system.sh("hookspool service install");
+    expect(await runScript("echo yes | tee /srv/linked/x")).toEqual(["yes"]);
+    expect(system.read("/tmp/linked/x")).toBe("yes\n");
+    expect(await property("RequiresMountsFor")).toContain("/home/user-1/spool");
+
+    await put(`${HOME}/config.toml`, JOB);
+    await system.sh("hookspool service install");
+  });
+
   test("a bobbin on disk loads, and its poller runs as a child", async () => {
     const files = [];
     writeBobbin({ write: (...file) => files.push(file) }, '[poll]\nmodule = "poller"\nevery_s = 3600', {
@@ -104,8 +118,9 @@ describe.if(canBoot("curl", "jq", "git", "sshd"))("under systemd", () => {
 
     await put(`${HOME}/config.toml`, JOB);
     await system.sh("systemctl start hookspool; kill -KILL $(systemctl show -P MainPID hookspool)");
+    // Until then, the dying process may still take a connection and reset it.
+    await until(async () => (await property("NRestarts")) === "1");
     expect(await runScript("echo alive")).toEqual(["alive"]);
-    expect(await property("NRestarts")).toBe("1");
   });
 
   test("a start returns once the service can reload, and an installation that cannot start says so", async () => {

@@ -20,7 +20,7 @@ export function findAccessFaults(root: string, needs: Needs, { name, uid, gid }:
     const parent = dirname(path);
     return parent === "/" ? undefined : (closedParent(parent) ?? (denies(parent, ENTER) ? parent : undefined));
   }
-  const writes = [needs.spoolDir, ...needs.scriptWrites].filter((path) => !isWithin(needs.home.dir, path));
+  const writes = [...needs.spoolDirs, ...needs.scriptWrites].filter((path) => !isWithin(needs.home.dir, path));
   return [...new Set([...writes, ...needs.reads])].flatMap((path) => {
     const closed = closedParent(path);
     const tilde = closed === "/root" ? " Under sudo, `~` is root's home: write the path in full." : "";

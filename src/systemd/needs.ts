@@ -5,12 +5,12 @@ import { secretFiles } from "../config/secrets/read.ts";
 import type { Home, Snapshot } from "../config/snapshot.ts";
 import { isWithin, realPath } from "../support/paths.ts";
 
-/** What a config asks of the sandbox that it runs in. */
+/** What a config asks of the sandbox that it runs in. Each list also has the places that its links lead to. */
 export interface Needs {
   home: Home;
-  spoolDir: string;
+  spoolDirs: string[];
   scriptWrites: string[];
-  /** Every other path that the config names, and where the links among them lead. */
+  /** Every other path that the config names. */
   reads: string[];
   longestAttemptMs: number;
 }
@@ -23,6 +23,8 @@ function pathsOf(destination: DestinationConfig): string[] {
   return [...argv, cwd, envFile].filter((word) => /^\/\P{Cc}*$/u.test(word)).map((path) => resolve(path));
 }
 
+const withTargets = (paths: string[]) => [...new Set([...paths, ...paths.map(realPath)])];
+
 export function readNeeds(snapshot: Snapshot): Needs {
   const destinations = [...snapshot.destinations.values()];
   const instances = [...snapshot.instances.values()];
@@ -33,11 +35,12 @@ export function readNeeds(snapshot: Snapshot): Needs {
     ...secretFiles(allSecrets(snapshot)),
     ...destinations.flatMap(pathsOf),
   ];
+  const scriptWrites = destinations.flatMap((destination) => (destination.type === "script" ? destination.writes : []));
   return {
     home: snapshot.home,
-    spoolDir: dirname(snapshot.spoolFile),
-    scriptWrites: destinations.flatMap((destination) => (destination.type === "script" ? destination.writes : [])),
-    reads: [...reads, ...reads.map(realPath)],
+    spoolDirs: withTargets([dirname(snapshot.spoolFile)]),
+    scriptWrites: withTargets(scriptWrites),
+    reads: withTargets(reads),
     longestAttemptMs: Math.max(0, ...timed.map(({ timeoutMs }) => timeoutMs)),
   };
 }
@@ -48,7 +51,7 @@ export function seenFrom(root: string, needs: Needs): Needs {
   return {
     ...needs,
     home: { dir: strip(needs.home.dir), configFile: strip(needs.home.configFile) },
-    spoolDir: strip(needs.spoolDir),
+    spoolDirs: needs.spoolDirs.map(strip),
     scriptWrites: needs.scriptWrites.map(strip),
     reads: needs.reads.map(strip),
   };

@@ -4,13 +4,13 @@ import { renderUnit } from "./unit.ts";
 
 function settingsFor(changes) {
   const home = { dir: "/srv/hooks", configFile: "/srv/hooks/config.toml" };
-  const needs = { home, spoolDir: home.dir, scriptWrites: [], reads: [], longestAttemptMs: 0, ...changes };
+  const needs = { home, spoolDirs: [home.dir], scriptWrites: [], reads: [], longestAttemptMs: 0, ...changes };
   return settingsOf(renderUnit("run", { program: ["/usr/bin/hookspool"], user: "hookspool", needs }));
 }
 const binds = (changes) => settingsFor(changes).filter((line) => line.startsWith("Bind"));
 
 test("a start waits for the spool's volume, even one that is mounted inside the home", () => {
-  expect(settingsFor({ spoolDir: "/srv/hooks/big disk" })).toContain(
+  expect(settingsFor({ spoolDirs: ["/srv/hooks/big disk"] })).toContain(
     'RequiresMountsFor=/srv/hooks "/srv/hooks/big disk"',
   );
 });

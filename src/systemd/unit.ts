@@ -67,7 +67,7 @@ function outermost(paths: string[]): string[] {
 
 function derivedSettings(role: UnitRole, { program, needs }: Installation): string[] {
   const delivers = role === "run" || role === "dispatch";
-  const writes = outermost([needs.home.dir, needs.spoolDir, ...(delivers ? needs.scriptWrites : [])]);
+  const writes = outermost([needs.home.dir, ...needs.spoolDirs, ...(delivers ? needs.scriptWrites : [])]);
   // To share all of /tmp read-only would leave the service no temporary folder.
   const reads = [...needs.reads, ...program].filter((path) => !TEMP_DIRS.includes(path));
   const under = (dirs: string[]) =>
@@ -92,7 +92,7 @@ export function homeOptions({ home }: Needs): string[] {
 export function renderUnit(role: UnitRole, installation: Installation): string {
   const { program, user, needs } = installation;
   const exec = (command: string) => commandLine([...program, command, ...homeOptions(needs)]);
-  const ownDirs = new Set([needs.home.dir, dirname(needs.home.configFile), needs.spoolDir]);
+  const ownDirs = new Set([needs.home.dir, dirname(needs.home.configFile), ...needs.spoolDirs]);
   return `# Written by \`hookspool service install\`, which replaces this file.
 # Keep changes of your own in a drop-in: systemctl edit ${UNIT_NAMES[role]}
 
