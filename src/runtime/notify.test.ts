@@ -1,4 +1,4 @@
-import { expect } from "bun:test";
+import { expect, test } from "bun:test";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { testWith } from "../e2e/support/needs.ts";
@@ -19,5 +19,13 @@ for (const [runtime, program] of Object.entries({ Bun: [process.execPath], Deno:
       await launch([...program, home.path("notify.ts")], { env: { NOTIFY_SOCKET: socket } }).ended;
       expect((await listener.ended).stdout).toBe("READY=1");
     }
+  });
+
+  test(`under ${runtime}, a socket that cannot be reached is reported, and is not fatal`, async () => {
+    await using home = makeHome("");
+    home.write("notify.ts", NOTIFIER);
+    const env = { NOTIFY_SOCKET: home.path("absent") };
+    const { code, stderr } = await launch([...program, home.path("notify.ts")], { env }).ended;
+    expect([code, stderr]).toEqual([0, expect.stringContaining(env.NOTIFY_SOCKET)]);
   });
 }

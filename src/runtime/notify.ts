@@ -24,18 +24,28 @@ async function loadLibc(): Promise<Libc> {
   }).symbols;
 }
 
-/** Tells systemd, if that is waiting to hear it, that the service has started. */
-export async function notifyReady(): Promise<void> {
-  const path = process.env.NOTIFY_SOCKET;
-  if (!path || process.platform !== "linux") return;
+async function send(path: string, text: string): Promise<boolean> {
   const libc = await loadLibc();
   // The family's two bytes, and then the path, in which a leading @ stands for the abstract namespace.
   const address = Buffer.concat([
     new Uint8Array(Uint16Array.of(AF_UNIX).buffer),
     Buffer.from(path.replace(/^@/, "\0")),
   ]);
-  const message = Buffer.from("READY=1");
+  const message = Buffer.from(text);
   const fd = libc.socket(AF_UNIX, SOCK_DGRAM, 0);
-  libc.sendto(fd, message, message.length, 0, address, address.length);
+  const sent = libc.sendto(fd, message, message.length, 0, address, address.length);
   libc.close(fd);
+  return sent === message.length;
+}
+
+/** Tells systemd, if that is waiting to hear it, that the service has started. */
+export async function notifyReady(): Promise<void> {
+  const path = process.env.NOTIFY_SOCKET;
+  if (!path || process.platform !== "linux") return;
+  if (await send(path, "READY=1").catch(() => false)) return;
+  // No reason to stop serving, and the variable may be left over from another service.
+  console.error(
+    `Cannot tell systemd at ${path} that hookspool is ready, so \`systemctl start\` may go on waiting.`,
+    "Check that no drop-in of the unit hides that socket or forbids AF_UNIX.",
+  );
 }
