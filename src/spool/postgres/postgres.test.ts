@@ -28,6 +28,14 @@ describe.if(hasPrograms(postgresProgram("postgres")))("PostgreSQL", () => {
     expect(await findUnsafeSettings(newPlace())).toEqual([expect.stringContaining("fsync off")]);
   });
 
+  test.each([
+    ["remote_write", "on"],
+    ["remote_apply", "remote_apply"],
+  ])("where synchronous_commit is %s, a write has it %s", async (given, value) => {
+    await using db = await open(placeFor("", `${server.url}?synchronous_commit=${given}`));
+    expect(await db.write((tx) => tx.get("SELECT current_setting('synchronous_commit') AS value"))).toEqual({ value });
+  });
+
   test("nodes that start together migrate once, and one that an upgrade has left behind stops writing", async () => {
     const place = newPlace();
     const [old, ...others] = await Promise.all([1, 2, 3].map(() => open(place)));

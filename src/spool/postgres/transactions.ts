@@ -16,10 +16,10 @@ const NO_HOST_FITS = "CONNECTION_DESTROYED";
 
 const lockKey = (schema: string) => hash("sha256", schema, "buffer").readUInt32BE();
 
-// A stronger setting, such as remote_apply, is left as it is.
+// Only remote_apply promises more. With remote_write, a standby answers before it has synced.
 const beginWrite = (schema: string) => `
   BEGIN ISOLATION LEVEL READ COMMITTED;
-  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local');
+  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') <> 'remote_apply';
   SELECT pg_advisory_xact_lock(${lockKey(schema)});
   SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS "nowMs",
     current_setting('transaction_read_only')::boolean AS "isReadOnly"`;
