@@ -2,6 +2,9 @@ import { isDeno } from "./host.ts";
 
 const EVENTS_BETWEEN_COLLECTIONS = 200;
 
+/** Copying this much takes about as long as a collection. */
+const WORTH_RETURNING_BYTES = 16 * 1024 * 1024;
+
 let events = 0;
 
 /**
@@ -13,4 +16,9 @@ export function noteGarbage(eventCount: number): void {
   if (isDeno || events < EVENTS_BETWEEN_COLLECTIONS) return;
   events = 0;
   Bun.gc(false);
+}
+
+/** Bun's allocator keeps freed memory for a moment, by when a flood of huge bodies has taken more. A collection ends that. */
+export function noteFreed(bytes: number): void {
+  if (!isDeno && bytes >= WORTH_RETURNING_BYTES) Bun.gc(true);
 }

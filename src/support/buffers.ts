@@ -1,3 +1,5 @@
+import { noteFreed } from "../runtime/garbage.ts";
+
 const LARGE_BYTES = 2 * 1024 * 1024;
 
 export const isLarge = (bytes: Uint8Array | ArrayBuffer) => bytes.byteLength > LARGE_BYTES;
@@ -9,5 +11,8 @@ export const isLarge = (bytes: Uint8Array | ArrayBuffer) => bytes.byteLength > L
 export function release(bytes: Uint8Array | ArrayBuffer | undefined): void {
   const buffer = ArrayBuffer.isView(bytes) ? (bytes.buffer as ArrayBuffer) : bytes;
   // A smaller one may be the pool that small Buffers share. One that was handed to another thread has no length.
-  if (buffer && buffer.byteLength > Buffer.poolSize) buffer.transfer(0);
+  const freedBytes = buffer?.byteLength ?? 0;
+  if (freedBytes <= Buffer.poolSize) return;
+  buffer?.transfer(0);
+  noteFreed(freedBytes);
 }
