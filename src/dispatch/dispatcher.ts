@@ -14,7 +14,7 @@ const RENEW_EVERY_MS = 3000;
 /** An attempt whose lease was not renewed is broken off this long before another dispatcher may take its batch. */
 const LEASE_MARGIN_MS = 1000;
 const RETRY_TURN_MS = 1000;
-/** Timers run on monotonic time and deadlines on the wall clock, which can step while a timer waits. */
+/** The wall clock can step while a timer waits, and a command can be killed between its commit and its ring. */
 const LONGEST_SLEEP_MS = 60_000;
 
 export interface DispatcherParts extends AttemptParts {
@@ -35,7 +35,7 @@ export interface Dispatcher {
   halt(): Promise<void>;
 }
 
-/** Delivers what is in the spool. It works when a commit, an attempt's end or a timer says so, and never polls. */
+/** Delivers what is in the spool. It works when a commit, an attempt's end or a timer says so. */
 export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dispatcher {
   const { spool, clock, log, observer, plan: planOf = makePlan, name = holderName(process.pid) } = parts;
   const failures = createFailureLog(log, "the dispatcher cannot use the spool, and keeps trying");
@@ -49,7 +49,7 @@ export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dis
   let isDraining = false;
   let renewedAtMs = 0;
 
-  async function pass(): Promise<number | undefined> {
+  async function pass(): Promise<number> {
     const nextTickAtMs = await prepare(plan, !isDraining);
     const nowMs = clock.nowMs();
     const settlements = flights.settlements();
@@ -73,7 +73,7 @@ export function startDispatcher(snapshot: Snapshot, parts: DispatcherParts): Dis
 
     const times = [turn.nextAtMs, nextTickAtMs, flights.isEmpty() ? undefined : renewedAtMs + RENEW_EVERY_MS];
     const nextAtMs = Math.min(...times.filter((time) => time !== undefined));
-    return Number.isFinite(nextAtMs) ? Math.min(nextAtMs - nowMs, LONGEST_SLEEP_MS) : undefined;
+    return Math.min(nextAtMs - nowMs, LONGEST_SLEEP_MS);
   }
 
   function reportFailure(error: unknown): number {

@@ -11,7 +11,7 @@ const LIMITS = { lane: "app", maxInflight: 1, maxAttempts: 5, maxTemporaryAttemp
 const SNAPSHOT = { instances: new Map(), destinations: new Map(), dispatch: POLICY };
 
 /** A dispatcher whose attempts last until the test ends them. `beforeTurn` can fail a turn, or crowd it. */
-async function startRig() {
+async function startRig(changes = {}) {
   const stored = await startSpool();
   const clock = new FakeClock(stored.nowMs);
   const takeTurn = async (turn) => {
@@ -25,7 +25,7 @@ async function startRig() {
       rig.attempts.push({ end, signal });
     });
   const dispatcher = startDispatcher(SNAPSHOT, {
-    spool: { ...stored.spool, isShared: false, takeTurn },
+    spool: { ...stored.spool, isShared: false, takeTurn, ...changes },
     clock,
     log: createLog(() => {}),
     random: () => 0,
@@ -110,4 +110,13 @@ test("a drain after a halt has nothing to wait for", async () => {
   rig.drain();
   await rig.pass(0);
   expect(rig.isDrained).toBe(true);
+});
+
+test("a batch whose ring was lost is sent within a minute", async () => {
+  await using rig = await startRig({ onWork: () => () => {} });
+  await rig.put([1]);
+  await rig.pass(1000);
+  expect(rig.attempts).toHaveLength(0);
+  await rig.pass(60_000);
+  expect(rig.attempts).toHaveLength(1);
 });
