@@ -21,6 +21,13 @@ const spanOf = ({ outline, entry }: Value): Span => ({
 
 /** Up to this size the top two levels are outlined on the first pass, since that is where nearly every selector looks. */
 const EAGERLY_OUTLINED_BYTES = 256 * 1024;
+const OPEN_LIST = 0x5b;
+
+/** A list's outline can be ten times its size, so a large one has none until a position in it is asked for. */
+function levelsToOutline(bytes: Uint8Array, start: number): number {
+  if (bytes.length <= EAGERLY_OUTLINED_BYTES) return 2;
+  return bytes[start] === OPEN_LIST ? 0 : 1;
+}
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
   return typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "")
@@ -48,7 +55,7 @@ export class JsonText {
 
     const start = skipSpace(this.bytes, 0);
     if (start === this.bytes.length) throw new BadPayload("the body is empty");
-    this.#scan = new JsonScan(this.bytes, start, this.bytes.length <= EAGERLY_OUTLINED_BYTES ? 2 : 1);
+    this.#scan = new JsonScan(this.bytes, start, levelsToOutline(this.bytes, start));
     this.#root = { outline: this.#scan.outline, entry: 0 };
     if (skipSpace(this.bytes, spanOf(this.#root).end) < this.bytes.length) refuse();
   }
@@ -121,6 +128,8 @@ export class JsonText {
 
   /** The last member that `step` names. Given `all`, it adds each one to that, and `*` names any. */
   #member(value: Value, step: Step, all?: Value[]): Value | undefined {
+    const isAny = all && step.name === "*";
+    if (!isAny && step.position < 0 && this.bytes[value.outline[value.entry + START] as number] === OPEN_LIST) return;
     const { outline, entry } = this.#opened(value);
     const end = outline[entry + NEXT] as number;
     let found: Value | undefined;
@@ -129,7 +138,7 @@ export class JsonText {
       member < end;
       member = outline[member + NEXT] as number, position++
     ) {
-      if (!(all && step.name === "*") && !this.#isNamed(outline, member, position, step)) continue;
+      if (!isAny && !this.#isNamed(outline, member, position, step)) continue;
       found = { outline, entry: member };
       all?.push(found);
     }

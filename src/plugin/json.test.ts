@@ -145,3 +145,13 @@ test("pick takes the first scalar, and nothing that is inherited", () => {
   expect(pick(payload, "list.0")).toBe("0");
   expect(pick(null, "a")).toBeUndefined();
 });
+
+test("a list too large to outline at once is read like a small one", () => {
+  const json = new JsonText(JSON.stringify(Array.from({ length: 50_000 }, (_, id) => ({ id }))));
+  expect([json.scalar("id"), json.scalar("49999.id"), json.scalar("50000.id")]).toEqual([
+    undefined,
+    "49999",
+    undefined,
+  ]);
+  expect(json.slices(["*.id"])).toHaveLength(50_000);
+});

@@ -5,7 +5,8 @@ import { DELIVERY_ID_VARIABLE } from "../support/orphans.ts";
 import { type JobRequest, MAX_RESULT_BYTES, type Send } from "./protocol.ts";
 
 /** Deno's own settings, and what it takes to reach a provider from behind a proxy or a private certificate authority. */
-const INHERITED = /^(DENO_(DIR|CERT|TLS_CA_STORE|NO_UPDATE_CHECK)|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
+const INHERITED =
+  /^(DENO_(DIR|CERT|TLS_CA_STORE|NO_UPDATE_CHECK)|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
 
 interface LaunchOptions extends Pick<ChildOptions, "signal" | "clock"> {
   onMessage: Send;
