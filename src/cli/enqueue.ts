@@ -9,6 +9,8 @@ import { openHome } from "./common/home.ts";
 import { show } from "./common/output.ts";
 
 const LARGEST_INPUT_BYTES = 64 * 1024 * 1024;
+/** They share one transaction, which holds them all in memory and keeps a running intake waiting. */
+const MOST_LINES = 50_000;
 const UTF8 = new TextDecoder();
 
 async function readInput(): Promise<Buffer> {
@@ -51,6 +53,14 @@ function atLine<Result>(line: number, read: () => Result): Result {
     if (!(error instanceof HookspoolError)) throw error;
     throw usageError(`Line ${line}: ${error.message} Nothing was enqueued.`, error.fix);
   }
+}
+
+function readLines<Result>(input: Buffer, read: (line: string) => Result): Result[] {
+  const each = linesOf(input).flatMap((line, index) => (line.trim() ? [atLine(index + 1, () => read(line))] : []));
+  const results = each.take(MOST_LINES + 1).toArray();
+  if (results.length > MOST_LINES)
+    throw usageError("The input has over 50,000 events. Nothing was enqueued.", "Enqueue it in parts: split -l 50000.");
+  return results;
 }
 
 export default command({
@@ -103,9 +113,7 @@ export default command({
     }
 
     const readLine = (line: string) => toEvent(isEnqueueLine(line) ? parseEnqueueLine(line) : parseEmit(line));
-    const events = args.lines
-      ? [...linesOf(input).flatMap((line, index) => (line.trim() ? [atLine(index + 1, () => readLine(line))] : []))]
-      : [toEvent(readPayload(UTF8.decode(input)))];
+    const events = args.lines ? readLines(input, readLine) : [toEvent(readPayload(UTF8.decode(input)))];
     const receipts = (await home.spool.commit(events)).map(({ status, eventId }) => ({ status, event_id: eventId }));
     show(args, args.lines ? receipts : receipts[0], () =>
       args.lines

@@ -97,6 +97,7 @@ test("enqueue --lines stores all of its lines or none", async () => {
     code: 2,
     stderr: expect.stringContaining("64 MiB"),
   });
+  expect(await enqueue(good.repeat(25_001))).toMatchObject({ code: 2, stderr: expect.stringContaining("50,000") });
   expect((await enqueue(good)).stdout).toBe("1 queued\n1 duplicate\n");
 });
 
