@@ -47,6 +47,12 @@ const STRETCH = "b.state = ? AND (b.updated_at_ms, b.id) < (?, ?) AND (b.updated
 const NEWEST_FIRST = "ORDER BY b.updated_at_ms DESC, b.id DESC";
 const END_OF_STRETCH = `
   SELECT b.updated_at_ms AS "updatedAtMs", b.id FROM batches b WHERE ${STRETCH} ${NEWEST_FIRST} LIMIT 1 OFFSET ${ROWS_EXAMINED}`;
+// A search among the batches' events counts those too, since one batch may hold hundreds.
+const END_OF_STRETCH_WITH_EVENTS = `
+  SELECT "updatedAtMs", id FROM (
+    SELECT b.updated_at_ms AS "updatedAtMs", b.id, SUM(1 + b.count) OVER (${NEWEST_FIRST} ROWS UNBOUNDED PRECEDING) AS examined
+    FROM batches b WHERE ${STRETCH}
+  ) AS tallied WHERE examined > ${ROWS_EXAMINED} LIMIT 1`;
 const ITS_EVENTS = "SELECT 1 FROM members m JOIN events e ON e.id = m.event_id WHERE m.batch_id = b.id";
 
 const newestFirst = (a: BatchCursor, b: BatchCursor) => b.updatedAtMs - a.updatedAtMs || b.id - a.id;
@@ -69,9 +75,11 @@ export async function listBatches(
     end.id,
   ];
 
+  const ofEvents = given({ "e.event_type = ?": search.eventType, "e.dedup_id = ?": search.dedupId });
+
   // The index has a run for each state. They are merged only as far back as the shortest of their stretches reaches.
   const ends = await tx.getEach<BatchCursor>(
-    END_OF_STRETCH,
+    ofEvents.sql ? END_OF_STRETCH_WITH_EVENTS : END_OF_STRETCH,
     states.map((state) => stretch(state, since)),
   );
   const [end] = ends.filter((row) => row !== undefined).sort(newestFirst);
@@ -79,7 +87,7 @@ export async function listBatches(
   const { sql, params } = withSome(
     given({ "b.source = ?": search.source, "b.destination = ?": search.destination, "b.key = ?": search.key }),
     ITS_EVENTS,
-    given({ "e.event_type = ?": search.eventType, "e.dedup_id = ?": search.dedupId }),
+    ofEvents,
   );
   const query = `${BATCH_SUMMARIES} WHERE ${STRETCH}${sql} ${NEWEST_FIRST} LIMIT ?`;
   const runs: BatchSummary[][] = [];

@@ -37,6 +37,14 @@ test("a rare match is found through short reads, some of them empty", async () =
   expect(oldestFirst.ids).toEqual(Array.from({ length: 21_003 }, (_, index) => index + 1));
 });
 
+test("a search by event passes over fewer batches at a time when they are full", async () => {
+  await using rig = await startSpool();
+  await fillSpool(rig.place, { events: 1, state: "delivered", endMs: rig.nowMs - 60_000 });
+  await fillSpool(rig.place, { events: 9000, state: "delivered", keys: 1, batchEvents: 500, endMs: rig.nowMs });
+  const { pages } = await walk((after) => rig.spool.listBatches({ dedupId: "fill-1" }, { limit: 50, after }));
+  expect(pages).toEqual([[], [], [1]]);
+});
+
 test("each field narrows a search of batches and of events", async () => {
   await using rig = await startSpool();
   const startMs = rig.nowMs;
