@@ -81,16 +81,19 @@ const reads = [...COMMANDS]
   .flatMap(([name]) => (INPUTS[name] ?? [{}]).map((input) => ({ name, input })));
 const read = ({ name, input }: (typeof reads)[number]) => call(name as never, input as never);
 
-// Round by round rather than command by command, so that the machine's bad moments fall on all alike.
-const timed = reads.map((one) => ({ ...one, times: [] as number[] }));
-for (let round = 0; round < CALLS; round++) {
-  for (const one of timed) one.times.push(await timeMs(() => read(one)));
+/** Round by round rather than command by command, so that the machine's bad moments fall on all alike. */
+async function timeReads(title: string): Promise<void> {
+  const timed = reads.map((one) => ({ ...one, times: [] as number[] }));
+  for (let round = 0; round < CALLS; round++) {
+    for (const one of timed) one.times.push(await timeMs(() => read(one)));
+  }
+  console.log(`first ms  best ms  median ms  ${title}`);
+  for (const { name, input, times } of timed) {
+    const figures = [times[0] ?? 0, Math.min(...times), median(times)].map((ms) => ms.toFixed(1).padStart(8));
+    console.log(...figures, " ", name, JSON.stringify(input));
+  }
 }
-console.log("first ms  best ms  median ms");
-for (const { name, input, times } of timed) {
-  const figures = [times[0] ?? 0, Math.min(...times), median(times)].map((ms) => ms.toFixed(1).padStart(8));
-  console.log(...figures, " ", name, JSON.stringify(input));
-}
+await timeReads("with one event in each batch");
 
 /** The p99 of the intake's answers at a steady rate, well below its limit, where a pause shows plainly. */
 async function steadyP99(): Promise<number> {
@@ -117,3 +120,4 @@ for (const [load, measure] of Object.entries({ "500 a second": steadyP99, "flat 
   const tell = (p99s: number[]) => `best ${Math.min(...p99s).toFixed(1)}, median ${median(p99s).toFixed(1)}`;
   console.log(`intake p99 ms, ${load}: ${tell(quiet)} alone; ${tell(busy)} with ten reads a second`);
 }
+await timeReads("among the full batches that the load left");
