@@ -1,6 +1,7 @@
 import { isResolved } from "../spool/looking/batches.ts";
 import type { BatchDetail } from "../spool/looking/detail.ts";
 import type { EventSummary } from "../spool/looking/events.ts";
+import type { PlaceInLine } from "../spool/looking/standing.ts";
 import type { StoredEvent } from "../spool/records.ts";
 import { plural } from "../support/text.ts";
 import { formatAgo, formatBytes, formatDuration, isoTime } from "../support/units.ts";
@@ -20,8 +21,8 @@ function facts(rows: [label: string, value: string | number | false | null | und
 const table = (heading: string[], rows: (string | number)[][]) =>
   rows.length > 0 ? ["", ...columns([heading, ...rows], "  ")] : [];
 
-export function batchLines(batch: BatchDetail, nowMs: number): string[] {
-  const { line, events, attempts, partIds, emittedEventIds } = batch;
+export function batchLines(batch: BatchDetail, line: PlaceInLine | undefined, nowMs: number): string[] {
+  const { events, attempts, partIds, emittedEventIds } = batch;
   return [
     `Batch ${batch.id}: ${batch.state}, ${plural(batch.count, "event")}, ${formatBytes(batch.bytes)}`,
     ...facts([

@@ -32,12 +32,13 @@ async function showBatch(host: Host, id: number, { json, payload }: Options): Pr
   const nowMs = host.clock.nowMs();
   const batch = await host.spool.describeBatch(id, nowMs);
   if (!batch) throw noSuchBatch(id);
+  const line = await host.spool.readPlaceInLine(batch);
   const pairs = payload ? await readPayloads(host, batch.events) : [];
   const tails = payload ? await host.spool.readStderr(id) : [];
 
   if (!json) {
     printAll([
-      ...batchLines(batch, nowMs),
+      ...batchLines(batch, line, nowMs),
       ...tails.flatMap(({ attempt, stderr }) => ["", `Stderr of attempt ${attempt}:`, ...quoted(stderr)]),
       ...pairs.flatMap(([, stored]) => payloadLines(stored)),
     ]);
@@ -47,7 +48,7 @@ async function showBatch(host: Host, id: number, { json, payload }: Options): Pr
   }
   const described = {
     ...batchJson(batch),
-    line: batch.line ?? null,
+    line: line ?? null,
     waits: batch.waits.map((wait) => waitJson(wait, nowMs)),
     part_ids: batch.partIds,
     emitted_event_ids: batch.emittedEventIds,

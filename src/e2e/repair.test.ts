@@ -65,7 +65,9 @@ cwd = "."
   await service.post("in", { n: 5, k: "b" });
   await until(() => home.read("seen").includes('"n":5'));
   const [held] = await home.json("list", "--state", "waiting", "--key", "a");
-  expect((await home.cli("show", `${held.id}`)).stdout).toContain(`behind dead batch ${dead.id}`);
+  const { stdout: shown } = await home.cli("show", `${held.id}`);
+  expect(shown).toContain(`behind dead batch ${dead.id}`);
+  expect(shown).toContain("1 batch ahead, 0 behind");
   expect((await home.cli("show", `${dead.id}`)).stdout).not.toContain("cannot take");
   expect((await home.cli("show", `${dead.id}`, "--payload")).stdout).toContain("cannot take poison");
 

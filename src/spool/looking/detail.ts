@@ -2,7 +2,7 @@ import type { Sql } from "../database.ts";
 import type { OutcomeKind } from "../outcome.ts";
 import { type BatchSummary, findBatches } from "./batches.ts";
 import { type EventSummary, eventsEmittedBy, eventsInBatch } from "./events.ts";
-import { readStanding, type Standing } from "./standing.ts";
+import { readWaits, type Wait } from "./standing.ts";
 
 export interface AttemptRecord {
   attempt: number;
@@ -15,7 +15,8 @@ export interface AttemptRecord {
   stderrChars: number;
 }
 
-export interface BatchDetail extends BatchSummary, Standing {
+export interface BatchDetail extends BatchSummary {
+  waits: Wait[];
   events: EventSummary[];
   attempts: AttemptRecord[];
   /** The batches that a split made of it. */
@@ -38,7 +39,7 @@ export async function describeBatch(tx: Sql, id: number, nowMs: number): Promise
       : [];
   return {
     ...batch,
-    ...(await readStanding(tx, batch, nowMs)),
+    waits: await readWaits(tx, batch, nowMs),
     events: await eventsInBatch(tx, id),
     attempts: await tx.all(ATTEMPTS, id),
     partIds: parts.map((part) => part.id),

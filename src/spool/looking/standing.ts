@@ -12,11 +12,9 @@ export type Wait =
   | { reason: "held"; hold: Hold["reason"]; detail: string; untilMs: number }
   | { reason: "window" | "backoff" | "rate_limit"; untilMs: number };
 
-export interface Standing {
-  /** Its place among the unfinished batches of its group, if it has one. */
-  line?: { ahead: number; behind: number };
-  /** All that keeps it. Empty once it is finished. */
-  waits: Wait[];
+export interface PlaceInLine {
+  ahead: number;
+  behind: number;
 }
 
 type Head = { id: number; state: BatchState };
@@ -43,25 +41,32 @@ function waitsOf(batch: BatchSummary, head: Head | undefined, to: DestinationSta
   return waits.length > 0 ? waits : [{ reason: "due" }];
 }
 
-const LINE = "FROM batches WHERE in_line = 1 AND destination = ? AND source = ? AND key = ?";
+const GROUP = "destination = ? AND source = ? AND key = ?";
+const LINE = `FROM batches WHERE in_line = 1 AND ${GROUP}`;
+const FIRST = `SELECT id, state ${LINE} ORDER BY first_event_id LIMIT 1`;
+// Found among the few batches that are out on a lease, since the line may be long.
+const LEASED = `SELECT id, state FROM batches WHERE state = 'leased' AND ${GROUP}`;
 
 const PLACE = `
   SELECT COUNT(*) FILTER (WHERE (first_event_id, id) < (?, ?)) AS ahead,
          COUNT(*) FILTER (WHERE (first_event_id, id) > (?, ?)) AS behind ${LINE}`;
 
-export async function readStanding(tx: Sql, batch: BatchSummary, nowMs: number): Promise<Standing> {
-  const { id, destination, source, key, firstEventId } = batch;
-  const group = [destination, source, key];
-  const state = (await readDestinationStates(tx, [destination])).get(destination);
-  if (!(await tx.get("SELECT 1 FROM batches WHERE id = ? AND in_line <> 0", id)))
-    return { waits: waitsOf(batch, undefined, state, nowMs) };
+const isInLine = async (tx: Sql, id: number) =>
+  (await tx.get("SELECT 1 FROM batches WHERE id = ? AND in_line <> 0", id)) !== undefined;
 
+/** All that keeps a batch from going. Empty once it is finished. */
+export async function readWaits(tx: Sql, batch: BatchSummary, nowMs: number): Promise<Wait[]> {
+  const { id, destination, source, key } = batch;
+  const state = (await readDestinationStates(tx, [destination])).get(destination);
+  const find = (sql: string) => tx.get<Head>(sql, destination, source, key);
   // The head is the first in line, unless a replay stepped in front of it in mid-attempt.
-  const head =
-    (await tx.get<Head>(
-      `SELECT id, state ${LINE} AND due_at_ms IS NOT NULL ORDER BY first_event_id LIMIT 1`,
-      ...group,
-    )) ?? (await tx.get<Head>(`SELECT id, state ${LINE} ORDER BY first_event_id LIMIT 1`, ...group));
-  const line = await tx.get<Standing["line"]>(PLACE, firstEventId, id, firstEventId, id, ...group);
-  return { line, waits: waitsOf(batch, head, state, nowMs) };
+  const head = (await isInLine(tx, id)) ? ((await find(LEASED)) ?? (await find(FIRST))) : undefined;
+  return waitsOf(batch, head, state, nowMs);
+}
+
+/** Its place among the unfinished batches of its group, if it has one. This counts them all, so the service never asks. */
+export async function readPlaceInLine(tx: Sql, batch: BatchSummary): Promise<PlaceInLine | undefined> {
+  const { id, destination, source, key, firstEventId } = batch;
+  if (!(await isInLine(tx, id))) return undefined;
+  return tx.get<PlaceInLine>(PLACE, firstEventId, id, firstEventId, id, destination, source, key);
 }

@@ -3,6 +3,7 @@ import { readAllDestinationStates } from "../destinations.ts";
 import { findBatches, listBatches } from "../looking/batches.ts";
 import { describeBatch, readStderr } from "../looking/detail.ts";
 import { eventsEmittedBy, findEvents, lastEventId, listEvents, traceEvent } from "../looking/events.ts";
+import { readPlaceInLine } from "../looking/standing.ts";
 import { pauseDestination, resumeDestination, retryBatch, retryDestination } from "../repair/destination.ts";
 import { divideBatch } from "../repair/divide.ts";
 import { dropBatches } from "../repair/drop.ts";
@@ -15,6 +16,7 @@ export const REPAIR_OPERATIONS = {
   listBatches: read(listBatches),
   findBatches: read(findBatches),
   describeBatch: read(describeBatch),
+  readPlaceInLine: read(readPlaceInLine),
   readStderr: read(readStderr),
   listSent: read(listSent),
   listEvents: read(listEvents),

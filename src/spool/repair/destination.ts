@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { END_BACKOFFS } from "../batches.ts";
 import type { Sql } from "../database.ts";
 import { readDestinationStates, saveHealth } from "../destinations.ts";
-import { readStanding, type Wait } from "../looking/standing.ts";
+import { readWaits, type Wait } from "../looking/standing.ts";
 import { HEALTHY, type Hold } from "../rules/breaker.ts";
 import { requireBatch } from "./target.ts";
 
@@ -57,5 +57,5 @@ export async function retryBatch(tx: Sql, id: number, nowMs: number): Promise<Wa
   const { destination } = await requireBatch(tx, id, ["open", "sealed", "retry"]);
   await tx.run(HURRY, nowMs, nowMs, nowMs, id);
   await probeNow(tx, destination, nowMs);
-  return (await readStanding(tx, await requireBatch(tx, id, ["sealed", "retry"]), nowMs)).waits;
+  return readWaits(tx, await requireBatch(tx, id, ["sealed", "retry"]), nowMs);
 }

@@ -80,10 +80,9 @@ test.each([
   await using rig = await startSpool();
   await rig.put([1, 2, 3, 4], { window: { maxEvents: 3 } });
   await end(rig, REFUSED, STRICT);
-  expect(await look(rig, 2)).toMatchObject({
-    line: { ahead: 1, behind: 0 },
-    waits: [{ reason: "behind", batchId: 1, state: "dead" }],
-  });
+  const held = await look(rig, 2);
+  expect(held.waits).toEqual([{ reason: "behind", batchId: 1, state: "dead" }]);
+  expect(await rig.spool.readPlaceInLine(held)).toEqual({ ahead: 1, behind: 0 });
   await repair(rig);
   expect(await drain(rig)).toEqual(sent);
 });
