@@ -13,13 +13,14 @@ interface InLine extends Fill {
   dueAtMs: number | null;
 }
 
-const IN_LINE = "in_line = 1 AND destination = ? AND source = ? AND key = ?";
+export const IN_GROUP = "destination = ? AND source = ? AND key = ?";
+export const IN_LINE = `in_line = 1 AND ${IN_GROUP}`;
 const LINE = `SELECT id, route, due_at_ms AS "dueAtMs", ${FILL_COLUMNS} FROM batches WHERE ${IN_LINE}`;
-const FIRST_IN_LINE = `${LINE} ORDER BY first_event_id LIMIT 1`;
+export const FIRST_IN_LINE = `${LINE} ORDER BY first_event_id LIMIT 1`;
 const LAST_IN_LINE = `${LINE} ORDER BY first_event_id DESC LIMIT 1`;
 
 export const lineOf = ({ destination, source, key }: Group) => `${destination}\n${source}\n${key}`;
-const groupParams = ({ destination, source, key }: Group): Params => [destination, source, key];
+export const groupParams = ({ destination, source, key }: Group): Params => [destination, source, key];
 
 // Sealing is a statement apart, so that merely growing does not rewrite the index on state.
 const GROW = "UPDATE batches SET count = ?, bytes = ?, first_at_ms = ?, last_at_ms = ?, due_at_ms = ? WHERE id = ?";

@@ -1,5 +1,6 @@
 import type { Sql } from "../database.ts";
 import { readDestinationStates } from "../destinations.ts";
+import { FIRST_IN_LINE, groupParams, IN_GROUP, IN_LINE } from "../lines.ts";
 import { type BatchState, QUARANTINE } from "../records.ts";
 import { type Hold, holdEndsAtMs } from "../rules/breaker.ts";
 import type { DestinationState } from "../rules/readiness.ts";
@@ -41,32 +42,30 @@ function waitsOf(batch: BatchSummary, head: Head | undefined, to: DestinationSta
   return waits.length > 0 ? waits : [{ reason: "due" }];
 }
 
-const GROUP = "destination = ? AND source = ? AND key = ?";
-const LINE = `FROM batches WHERE in_line = 1 AND ${GROUP}`;
-const FIRST = `SELECT id, state ${LINE} ORDER BY first_event_id LIMIT 1`;
 // Found among the few batches that are out on a lease, since the line may be long.
-const LEASED = `SELECT id, state FROM batches WHERE state = 'leased' AND ${GROUP}`;
+const LEASED = `SELECT id, state FROM batches WHERE state = 'leased' AND ${IN_GROUP}`;
 
 const PLACE = `
   SELECT COUNT(*) FILTER (WHERE (first_event_id, id) < (?, ?)) AS ahead,
-         COUNT(*) FILTER (WHERE (first_event_id, id) > (?, ?)) AS behind ${LINE}`;
+         COUNT(*) FILTER (WHERE (first_event_id, id) > (?, ?)) AS behind
+  FROM batches WHERE ${IN_LINE}`;
 
 const isInLine = async (tx: Sql, id: number) =>
   (await tx.get("SELECT 1 FROM batches WHERE id = ? AND in_line <> 0", id)) !== undefined;
 
 /** All that keeps a batch from going. Empty once it is finished. */
 export async function readWaits(tx: Sql, batch: BatchSummary, nowMs: number): Promise<Wait[]> {
-  const { id, destination, source, key } = batch;
+  const { id, destination } = batch;
   const state = (await readDestinationStates(tx, [destination])).get(destination);
-  const find = (sql: string) => tx.get<Head>(sql, destination, source, key);
+  const find = (sql: string) => tx.get<Head>(sql, ...groupParams(batch));
   // The head is the first in line, unless a replay stepped in front of it in mid-attempt.
-  const head = (await isInLine(tx, id)) ? ((await find(LEASED)) ?? (await find(FIRST))) : undefined;
+  const head = (await isInLine(tx, id)) ? ((await find(LEASED)) ?? (await find(FIRST_IN_LINE))) : undefined;
   return waitsOf(batch, head, state, nowMs);
 }
 
 /** Its place among the unfinished batches of its group, if it has one. This counts them all, so the service never asks. */
 export async function readPlaceInLine(tx: Sql, batch: BatchSummary): Promise<PlaceInLine | undefined> {
-  const { id, destination, source, key, firstEventId } = batch;
+  const { id, firstEventId } = batch;
   if (!(await isInLine(tx, id))) return undefined;
-  return tx.get<PlaceInLine>(PLACE, firstEventId, id, firstEventId, id, destination, source, key);
+  return tx.get<PlaceInLine>(PLACE, firstEventId, id, firstEventId, id, ...groupParams(batch));
 }
